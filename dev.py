@@ -40,7 +40,7 @@ def lint() -> None:
     python("-m", "ruff", "check")
     python("-m", "ruff", "format", "--check")
     python("-m", "mypy")
-    options = "--mypy-config-file=pyproject.toml", "--allowlist=tests/stubtest-allowlist.txt"
+    options = "--mypy-config-file=pyproject.toml", "--allowlist=tests/python/stubtest-allowlist.txt"
     python("-m", "mypy.stubtest", *options, "dagstorm._core")
 
 

@@ -16,7 +16,7 @@ from shapes import categories, curves, mixed, numbers, uniform
 
 import dagstorm
 from dagstorm import Graph, discover
-from dagstorm.graph.formats import FORMATS
+from dagstorm.io.graphs import FORMATS
 
 # Rows and columns: small, usual, ten times the rows, ten times the columns.
 SIZES = {

@@ -1,29 +1,30 @@
 """How well the bootstrap's confidence and the fit check are calibrated, on simulated tables.
 
-Edge strengths run down to zero, so that many edges are in doubt.
+Half of the tables are short, so that many edges are in doubt.
 
     python benches/confidence.py [--tables 10] [--resamples 100]
 """
 
 import argparse
-import sys
 import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import dagstorm
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from models import KINDS, draw
-
 COLUMNS = 20
-ROWS = (200, 1000)
+ROWS = (60, 1000)
+KINDS = ("gaussian", "uniform", "nonlinear", "categorical", "mixed")
+
+
+def draw(kind, rows, seed):
+    table, truth = dagstorm.simulate("random", rows, model=kind, nodes=COLUMNS, degree=3, seed=seed)
+    return table, truth.directed
 
 
 def rated_edges(kind, rows, seed, resamples):
-    table, arrows = draw(kind, COLUMNS, rows, seed, weakest=0)
+    table, arrows = draw(kind, rows, seed)
     edges = dagstorm.bootstrap(table, resamples).candidates
     pairs = list(zip(edges["source"], edges["target"], strict=True))
     return edges.assign(
@@ -35,7 +36,7 @@ def rated_edges(kind, rows, seed, resamples):
 
 def false_alarm(kind, rows, seed):
     """Whether the check objects to the true graph."""
-    table, arrows = draw(kind, COLUMNS, rows, seed)
+    table, arrows = draw(kind, rows, seed)
     return not dagstorm.discover(table, knowledge=dagstorm.Knowledge(required=arrows), sparsity=1e9).fit().ok
 
 

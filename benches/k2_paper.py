@@ -96,7 +96,7 @@ def main() -> None:
     parser.add_argument("--methods", nargs="+", choices=COLOURS, default=list(COLOURS))
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
     parser.add_argument("--score", default="k2")
-    parser.add_argument("--sparsity", type=float, default=0.0, help="the paper charges nothing for an edge")
+    parser.add_argument("--sparsity", type=float, default=0.0, help="the paper penalties nothing for an edge")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--output", type=Path, default=Path("target/k2-paper"), help="a folder")
     args = parser.parse_args()

@@ -40,7 +40,7 @@ class Flop:
 
     @staticmethod
     def race_penalty(table):
-        """dagstorm's default charges, on parameters and on edges, as one multiplier."""
+        """dagstorm's default penalties, on parameters and on edges, as one multiplier."""
         rows, columns = table.shape
         return 1 + 2 * math.log(columns) / math.log(rows)
 

@@ -1,8 +1,5 @@
 //! `cargo bench` runs these all; `cargo bench -- storm` runs those whose name has that word.
 
-#[path = "../../tests/common/mod.rs"]
-mod common;
-
 mod block;
 mod discrete;
 mod mcfhh;

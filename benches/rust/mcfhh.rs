@@ -5,12 +5,10 @@ use std::hint::black_box;
 use criterion::{BatchSize, Criterion};
 use dagstorm::knowledge::Knowledge;
 use dagstorm::run::Run;
-use dagstorm::score::{Charges, Linear};
+use dagstorm::score::{Linear, Penalties};
 use dagstorm::search::ChoiceFunction;
 use dagstorm::search::mcfhh::{Editor, HEURISTICS, Mcfhh, Stage, Subgroup};
 use dagstorm::sppc::{Evidence, Sppc};
-
-use crate::common;
 
 pub fn run(criterion: &mut Criterion) {
     screening(criterion);
@@ -19,11 +17,15 @@ pub fn run(criterion: &mut Criterion) {
 }
 
 fn screening(criterion: &mut Criterion) {
-    let mut rng = common::rng(0);
+    let mut rng = dagstorm_synthetic::rng(0);
     for (name, nodes, degree, rows) in
         [("sparse", 400, 3.0, 1000), ("dense", 60, 12.0, 1000), ("wide", 1000, 2.0, 200)]
     {
-        let moments = common::linear_moments(&common::random_dag(nodes, degree, &mut rng), rows, &mut rng);
+        let moments = dagstorm_synthetic::linear_moments(
+            &dagstorm_synthetic::random_dag(nodes, degree, &mut rng),
+            rows,
+            &mut rng,
+        );
         criterion.bench_function(&format!("sppc/{name}"), |bencher| {
             bencher.iter(|| Sppc::default().screen(Evidence::Correlations(&moments), &Run::new(0, 1)));
         });
@@ -31,7 +33,7 @@ fn screening(criterion: &mut Criterion) {
 }
 
 fn choice_function(criterion: &mut Criterion) {
-    let (mut choice, mut rng) = (ChoiceFunction::new(HEURISTICS.len()), common::rng(0));
+    let (mut choice, mut rng) = (ChoiceFunction::new(HEURISTICS.len()), dagstorm_synthetic::rng(0));
     let mut calls = 0;
     criterion.bench_function("choice-function/choose-and-record", |bencher| {
         bencher.iter(|| {
@@ -42,11 +44,15 @@ fn choice_function(criterion: &mut Criterion) {
 }
 
 fn search(criterion: &mut Criterion) {
-    let (nodes, mut rng, run) = (100, common::rng(0), Run::new(0, 1));
-    let moments = common::linear_moments(&common::random_dag(nodes, 3.0, &mut rng), 1000, &mut rng);
+    let (nodes, mut rng, run) = (100, dagstorm_synthetic::rng(0), Run::new(0, 1));
+    let moments = dagstorm_synthetic::linear_moments(
+        &dagstorm_synthetic::random_dag(nodes, 3.0, &mut rng),
+        1000,
+        &mut rng,
+    );
     let spaces = Sppc::default().screen(Evidence::Correlations(&moments), &run);
     let (score, knowledge) =
-        (Linear::least_squares(moments, Charges::standard(nodes)), Knowledge::none(nodes));
+        (Linear::least_squares(moments, Penalties::standard(nodes)), Knowledge::none(nodes));
     let settings = Mcfhh { same_units: true, ..Mcfhh::default() };
     let mut editor = Editor::new(&score, &knowledge, 1, &run);
     let group = Subgroup::new(10, &settings, &spaces, &mut editor, rng);

@@ -1,13 +1,10 @@
 //! The choice function against kicks drawn uniformly: how long each search takes to reach the best known score.
 
-#[path = "../../tests/common/mod.rs"]
-mod common;
-
 use std::time::Duration;
 
 use dagstorm::knowledge::Knowledge;
 use dagstorm::run::Run;
-use dagstorm::score::{Charges, Linear, Score};
+use dagstorm::score::{Linear, Penalties, Score};
 use dagstorm::search::storm::{Selection, Storm};
 
 const TABLES: u64 = 12;
@@ -19,9 +16,14 @@ fn main() {
     for (nodes, degree) in [(20, 6.0), (40, 4.0), (60, 8.0), (100, 4.0), (200, 3.0)] {
         let mut log_sums = [0.0; 2];
         for table in 0..TABLES {
-            let rng = &mut common::rng(table);
-            let moments = common::linear_moments(&common::random_dag(nodes, degree, rng), 500, rng);
-            let (score, knowledge) = (Linear::bic(moments, Charges::standard(nodes)), Knowledge::none(nodes));
+            let rng = &mut dagstorm_synthetic::rng(table);
+            let moments = dagstorm_synthetic::linear_moments(
+                &dagstorm_synthetic::random_dag(nodes, degree, rng),
+                500,
+                rng,
+            );
+            let (score, knowledge) =
+                (Linear::bic(moments, Penalties::standard(nodes)), Knowledge::none(nodes));
             let goal = Storm::new(4.0).search(&score, &knowledge, &Run::new(SEEDS, 1)).score - 0.01;
             for (sum, selection) in log_sums.iter_mut().zip([Selection::Uniform, Selection::ChoiceFunction]) {
                 let seconds = |seed| seconds_to(goal, selection, &score, &knowledge, seed).ln();

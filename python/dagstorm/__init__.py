@@ -7,19 +7,21 @@ __version__: str
 
 # Names load on first use, so that importing the package costs nothing. Type checkers read the imports.
 if TYPE_CHECKING:
-    from dagstorm.api import discover, score
-    from dagstorm.errors import DataError, Interrupted, KnowledgeError
+    from dagstorm.api.bootstrap import bootstrap
+    from dagstorm.api.discover import discover, score
+    from dagstorm.api.orientation import direction, orient
+    from dagstorm.api.screening import sppc
+    from dagstorm.data import Covariance
+    from dagstorm.errors import DataError, KnowledgeError
     from dagstorm.graph import Comparison, Graph, compare
+    from dagstorm.io.tables import read_table
     from dagstorm.knowledge import Knowledge, Tier
-    from dagstorm.methods.k2 import K2, K2BSO, K2GA, K2Random
-    from dagstorm.methods.mcfhh import MCFHH
-    from dagstorm.methods.screening import SearchSpaces, sppc
-    from dagstorm.orientation import direction, orient
-    from dagstorm.resampling import bootstrap
-    from dagstorm.result import Effect, Fit, Result, load
-    from dagstorm.scoring.discrete import BDeu
+    from dagstorm.result import Effect, Fit, Interrupted, Result, load
+    from dagstorm.scores.discrete import BDeu
+    from dagstorm.search.k2 import K2, K2BSO, K2GA, K2Random
+    from dagstorm.search.mcfhh import MCFHH
+    from dagstorm.search.screening import SearchSpaces
     from dagstorm.simulation import example, simulate
-    from dagstorm.table import Covariance, read_table
 else:
 
     def __getattr__(name: str) -> object:
@@ -37,35 +39,35 @@ else:
 
 
 _HOMES = {
-    "discover": "api",
-    "score": "api",
+    "discover": "api.discover",
+    "score": "api.discover",
     "DataError": "errors",
-    "Interrupted": "errors",
+    "Interrupted": "result",
     "KnowledgeError": "errors",
     "Comparison": "graph",
     "Graph": "graph",
     "compare": "graph",
     "Knowledge": "knowledge",
     "Tier": "knowledge",
-    "K2": "methods.k2",
-    "K2BSO": "methods.k2",
-    "K2GA": "methods.k2",
-    "K2Random": "methods.k2",
-    "MCFHH": "methods.mcfhh",
-    "SearchSpaces": "methods.screening",
-    "sppc": "methods.screening",
-    "direction": "orientation",
-    "orient": "orientation",
-    "bootstrap": "resampling",
+    "K2": "search.k2",
+    "K2BSO": "search.k2",
+    "K2GA": "search.k2",
+    "K2Random": "search.k2",
+    "MCFHH": "search.mcfhh",
+    "SearchSpaces": "search.screening",
+    "sppc": "api.screening",
+    "direction": "api.orientation",
+    "orient": "api.orientation",
+    "bootstrap": "api.bootstrap",
     "Effect": "result",
     "Fit": "result",
     "Result": "result",
     "load": "result",
-    "BDeu": "scoring.discrete",
+    "BDeu": "scores.discrete",
     "example": "simulation",
     "simulate": "simulation",
-    "Covariance": "table",
-    "read_table": "table",
+    "Covariance": "data",
+    "read_table": "io.tables",
 }
 
 __all__ = [

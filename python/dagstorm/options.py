@@ -1,7 +1,7 @@
 """The options of `discover`, checked once at the door."""
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any
@@ -9,36 +9,38 @@ from typing import Any
 from dagstorm.checks import MOST_THREADS, column_names, flag, number, whole
 from dagstorm.files import FilePath
 from dagstorm.knowledge import Knowledge
-from dagstorm.methods import Method, find_method
-from dagstorm.scoring import ScoreKind, find_score
+from dagstorm.names import with_suggestion
+from dagstorm.native import core
+from dagstorm.scores import ScoreKind, find_score
+from dagstorm.search import Method, find_method
 
 LARGEST_SEED = 2**64 - 1
 # Beyond this a charge overflows in sums over edges, and has long since emptied the graph.
-LARGEST_CHARGE = 1e12
+LARGEST_PENALTY = 1e12
 
 
 @dataclass(slots=True)
 class Options:
-    method: str | Method
-    score: str | ScoreKind
-    penalty: float
-    sparsity: float
-    max_parents: int | None
-    knowledge: Knowledge | FilePath | None
-    categorical: Iterable[Hashable] | None
-    interventions: Hashable | None
-    orient: bool
-    effort: float
-    time_limit: float | None
-    seed: int
-    threads: int | None
-    progress: bool | None
+    method: str | Method = "storm"
+    score: str | ScoreKind = "auto"
+    penalty: float = 1.0
+    sparsity: float = 1.0
+    max_parents: int | None = None
+    knowledge: Knowledge | FilePath | None = None
+    categorical: Iterable[Hashable] | None = None
+    interventions: Hashable | None = None
+    orient: bool = True
+    effort: float = 1.0
+    time_limit: float | None = None
+    seed: int = 0
+    threads: int | None = None
+    progress: bool | None = None
 
     def __post_init__(self) -> None:
         find_method(self.method)
         find_score(self.score)
-        self.penalty = number("penalty", self.penalty, LARGEST_CHARGE)
-        self.sparsity = number("sparsity", self.sparsity, LARGEST_CHARGE)
+        self.penalty = number("penalty", self.penalty, LARGEST_PENALTY)
+        self.sparsity = number("sparsity", self.sparsity, LARGEST_PENALTY)
         self.effort = number("effort", self.effort)
         self.seed = whole("seed", self.seed, 0, LARGEST_SEED)
         self.orient = flag("orient", self.orient)
@@ -57,6 +59,17 @@ class Options:
             self.time_limit = seconds if seconds < math.inf else None
         if self.effort == math.inf and self.time_limit is None:
             raise ValueError("effort=inf searches until time_limit, so it needs a finite time_limit")
+
+    @classmethod
+    def named(cls, options: dict[str, Any]) -> "Options":
+        """As the constructor, with a suggestion for a misspelt name."""
+        if unknown := [name for name in options if name not in cls.__slots__]:
+            raise TypeError(f"there is no option {with_suggestion(unknown[0], cls.__slots__)}")
+        return cls(**options)
+
+    def budget(self, progress: Callable[[float | None], None] | None = None) -> core.Budget:
+        """Starts the clock."""
+        return core.Budget(self.seed, self.threads, self.time_limit, progress)
 
     def as_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__slots__}

@@ -1,23 +1,35 @@
-"""The steps from a checked table to a pattern, shared by `discover` and every resample of `bootstrap`."""
+"""The steps in order, for every entry point: read, type, impute, score, search, confirm and orient."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from dagstorm.confirmation import confirm_arrows
+from dagstorm.data import Covariance, Note, Summary, Table
+from dagstorm.data.columns import complete_table, type_columns
+from dagstorm.data.covariance import covariance_table
+from dagstorm.data.frames import as_frame
+from dagstorm.errors import DataError
+from dagstorm.graph.pattern import Pattern, identify
+from dagstorm.imputation import impute
+from dagstorm.io.tables import file_notes, read_source
 from dagstorm.knowledge import Constraints
-from dagstorm.methods import Problem, find_method
 from dagstorm.native import Floats, core
 from dagstorm.options import Options
 from dagstorm.orientation import orient_pattern
-from dagstorm.pattern import Pattern, identify
 from dagstorm.progress import Progress
-from dagstorm.scoring import Charges, Scoring, build_score
-from dagstorm.table import Table
+from dagstorm.scores import Penalties, Scoring, build_score
+from dagstorm.search import Problem, find_method
 
 SEARCH_SHARE = 0.85
 """Of the time that is left, when later steps need some."""
+_REDUCED = Note(
+    "reduced",
+    (),
+    "The rows did not fit in memory, so only their covariance was kept, as a linear score needs.",
+)
 
 
 @dataclass(slots=True)
@@ -31,23 +43,36 @@ class Learned:
     phases: dict[str, float] = field(default_factory=dict)
 
 
-def usual_edge_charge(table: Table, sparsity: float) -> float:
-    return sparsity * math.log(table.variables)
+def load(data: Any, options: Options, budget: core.Budget) -> Summary:
+    """A `Table`, unless only a covariance is at hand."""
+    source = read_source(data)
+    if not isinstance(source, Covariance):
+        frame = as_frame(source)
+        typed = type_columns(frame, budget, options.categorical, options.interventions)
+        table: Summary = impute(typed, budget) if typed.has_gaps else complete_table(typed, budget)
+        notes = file_notes(frame)
+    elif options.categorical or options.interventions is not None:
+        raise DataError("categorical= and interventions= need the rows, and only their covariance is at hand")
+    else:
+        table, notes = covariance_table(source, budget), () if source is data else (_REDUCED,)
+    return replace(table, notes=notes + table.notes) if notes else table
 
 
-def prepare_score(table: Table, options: Options, budget: core.Budget) -> Scoring | None:
+def prepare_score(table: Summary, options: Options, budget: core.Budget) -> Scoring | None:
     """None if every column was set aside."""
     if table.variables == 0:
         return None
-    return build_score(options.score, table, Charges(options.penalty, _edge_charge(table, options)), budget)
+    return build_score(
+        options.score, table, Penalties(options.penalty, _edge_penalty(table, options)), budget
+    )
 
 
-def _edge_charge(table: Table, options: Options) -> float:
-    return find_method(options.method).edge_charge(usual_edge_charge(table, options.sparsity))
+def _edge_penalty(table: Summary, options: Options) -> float:
+    return find_method(options.method).edge_penalty(options.sparsity * math.log(table.variables))
 
 
 def learn(
-    table: Table,
+    table: Summary,
     scoring: Scoring | None,
     constraints: Constraints,
     options: Options,
@@ -56,7 +81,7 @@ def learn(
 ) -> Learned:
     """Ctrl-C ends it early with the best pattern so far, stopped as "interrupted"."""
     if scoring is None or table.variables == 1:
-        empty = Pattern(np.zeros((0, 2), np.int64), np.zeros(0, np.uint8))
+        empty = Pattern.of(np.zeros((0, 2), np.int64), False)
         score = scoring.native.total(empty.arrows) if scoring else 0.0
         return Learned(
             constraints.lift(empty, table), score, "converged", np.array([[budget.elapsed, score]])
@@ -64,23 +89,24 @@ def learn(
 
     progress.step = "searching"
     knowledge = constraints.native
-    share = budget.share(SEARCH_SHARE) if options.orient or table.filled is not None else budget
+    has_gaps = isinstance(table, Table) and table.imputed is not None
+    share = budget.share(SEARCH_SHARE) if options.orient or has_gaps else budget
     began = budget.elapsed
-    problem = Problem(table, scoring, knowledge, options.effort, share, _edge_charge(table, options))
+    problem = Problem(table, scoring, knowledge, options.effort, share, _edge_penalty(table, options))
     found = find_method(options.method).search(problem)
     phases = {"preparation": began, **(dict(found.phases) or {"search": budget.elapsed - began})}
     arrows, score, stopped = found.arrows, found.score, found.stopped
     if scoring.shortfall and stopped != "interrupted":
         stopped = "time limit"
-    if table.filled is not None and stopped != "interrupted":
+    if isinstance(table, Table) and has_gaps and stopped != "interrupted":
         try:
             arrows = confirm_arrows(arrows, table, scoring, knowledge, budget)
         except KeyboardInterrupt:
             stopped = "interrupted"
         score = scoring.native.total(arrows)
-    pattern = identify(arrows, table, knowledge, scoring.directs_all)
+    pattern = identify(arrows, table.intervened, knowledge, scoring.directs_all)
 
-    if options.orient and stopped != "interrupted":
+    if options.orient and isinstance(table, Table) and stopped != "interrupted":
         progress.step = "orienting"
         began = budget.elapsed
         try:

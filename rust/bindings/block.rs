@@ -2,26 +2,24 @@
 
 use std::sync::Arc;
 
-use dagstorm::score::Charges;
-use dagstorm::score::block::{self, Model, Plan, Source};
+use dagstorm::score::Penalties;
+use dagstorm::score::block::{self, Model, Plan};
 use dagstorm::score::experiments::Experiments;
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
 use crate::budget::Budget;
 use crate::convert;
+use crate::dataset::Dataset;
 use crate::moments::Moments;
 use crate::score::Score;
 
 /// The score, unless it would take more than `room`, and the bytes that it takes.
 #[pyfunction]
-#[allow(clippy::too_many_arguments, reason = "they are the fields of a table, and the charges")]
+#[allow(clippy::too_many_arguments, reason = "they are the fields of a table, and the penalties")]
 fn block_score(
-    values: PyReadonlyArray2<'_, f64>,
-    slots: Vec<usize>,
-    codes: PyReadonlyArray1<'_, i16>,
-    levels: Vec<usize>,
-    targets: Option<PyReadonlyArray1<'_, i64>>,
+    py: Python<'_>,
+    dataset: &Dataset,
     rows: f64,
     width: Option<usize>,
     unit_noise: bool,
@@ -30,21 +28,21 @@ fn block_score(
     room: f64,
     budget: &Budget,
 ) -> PyResult<(Option<Score>, usize)> {
-    let numbers = convert::numbers(&values)?.select(&slots);
-    let source = Source { numbers, codes: codes.as_slice()?, levels: &levels };
-    let experiments = experiments(targets, source.variables())?;
     let model = width.map_or(if unit_noise { Model::LeastSquares } else { Model::Straight }, Model::Curved);
-    budget.finish(values.py(), |run| {
-        let plan = Plan::new(&source, &experiments, model, run);
-        let bytes = plan.bytes();
-        let build = || Score(Arc::new(plan.build(rows, Charges { penalty, per_edge }, run)));
-        ((bytes as f64 <= room && !run.is_interrupted()).then(build), bytes)
+    dataset.with(py, |basis| {
+        budget.finish(py, |run| {
+            let experiments = Experiments::new(basis.data.targets, basis.data.variables());
+            let plan = Plan::new(basis.data, &experiments, model, run);
+            let bytes = plan.bytes();
+            let build = || Score(Arc::new(plan.build(rows, Penalties { penalty, per_edge }, run)));
+            ((bytes as f64 <= room && !run.is_interrupted()).then(build), bytes)
+        })
     })
 }
 
 #[pyfunction]
 fn curve_width(rows: usize) -> usize {
-    block::curve_width(rows)
+    dagstorm::basis::curve_width(rows)
 }
 
 /// A cause, its effect, and the share that a curve explains of what a line leaves.

@@ -30,3 +30,12 @@ pub fn pair_array<'py>(py: Python<'py>, pairs: impl IntoIterator<Item = Arrow>) 
 pub fn dag(nodes: usize, arrows: &PyReadonlyArray2<'_, i64>) -> PyResult<Dag> {
     Dag::from_arrows(nodes, pairs(arrows)).map_err(|error| PyValueError::new_err(error.to_string()))
 }
+
+pub fn index_array(py: Python<'_>, indices: impl IntoIterator<Item = usize>) -> Bound<'_, PyArray1<i64>> {
+    PyArray1::from_iter(py, indices.into_iter().map(|index| index as i64))
+}
+
+/// An array with a row for each of the columns.
+pub fn column_matrix<'py>(py: Python<'py>, columns: &[Vec<f64>]) -> PyResult<Bound<'py, PyArray2<f64>>> {
+    Ok(PyArray2::from_vec2(py, columns)?)
+}

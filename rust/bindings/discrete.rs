@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dagstorm::score::Charges;
+use dagstorm::score::Penalties;
 use dagstorm::score::discrete::{Categories, Criterion, Discrete};
 use dagstorm::score::experiments::Experiments;
 use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
@@ -19,7 +19,7 @@ fn discrete_score(
     targets: Option<PyReadonlyArray1<'_, i64>>,
     criterion: &str,
     sample_size: f64,
-    charges: (f64, f64),
+    penalties: (f64, f64),
     budget: &Budget,
 ) -> PyResult<Score> {
     let criterion = match criterion {
@@ -37,11 +37,11 @@ fn discrete_score(
     }
     let targets = targets.as_ref().map_or(Ok(&[][..]), PyReadonlyArray1::as_slice)?;
     let experiments = Experiments::new(targets, levels.len());
-    let (penalty, per_edge) = charges;
+    let (penalty, per_edge) = penalties;
     let values = codes.as_slice()?;
     let table = budget.finish(codes.py(), |run| Categories::new(values, &levels, run))?;
     let table = table.ok_or_else(|| PyValueError::new_err("a code is not one of its column's levels"))?;
-    Ok(Score(Arc::new(Discrete::new(table, &experiments, criterion, Charges { penalty, per_edge }))))
+    Ok(Score(Arc::new(Discrete::new(table, &experiments, criterion, Penalties { penalty, per_edge }))))
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {

@@ -1,8 +1,8 @@
-//! Graph algorithms. A graph crosses as its number of nodes, its pairs and each pair's basis.
+//! Graph algorithms. A graph crosses as its number of nodes, its pairs, and each pair's marks and reason.
 
 use dagstorm::error::Error;
-use dagstorm::graph::{self, Basis, Dag, Edge, Pdag};
-use numpy::{PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2};
+use dagstorm::graph::{self, Dag, Edge, Mark, Pdag, Reason};
+use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -10,9 +10,9 @@ use crate::convert::{self, pair_array};
 use crate::knowledge::Knowledge;
 
 type Pairs<'py> = PyReadonlyArray2<'py, i64>;
-type Bases<'py> = PyReadonlyArray1<'py, u8>;
+type Pattern<'py> = (Pairs<'py>, PyReadonlyArray2<'py, u8>, PyReadonlyArray1<'py, u8>);
 type NewPairs<'py> = Bound<'py, PyArray2<i64>>;
-type NewPattern<'py> = (NewPairs<'py>, Bound<'py, PyArray1<u8>>);
+type NewPattern<'py> = (NewPairs<'py>, Bound<'py, PyArray2<u8>>, Bound<'py, PyArray1<u8>>);
 
 pyo3::create_exception!(
     dagstorm._core,
@@ -25,6 +25,7 @@ pub fn contradiction(error: Error) -> PyErr {
     Contradiction::new_err(match error {
         Error::Cycle(nodes) => ("cycle", nodes),
         Error::JoinedTwice((one, other)) => ("joined twice", vec![one, other]),
+        Error::WrongMarks((one, other)) => ("wrong marks", vec![one, other]),
         Error::RequiredAndForbidden((parent, child)) => ("forbidden", vec![parent, child]),
         Error::RequiredAgainstTiers((parent, child)) => ("against tiers", vec![parent, child]),
         Error::TooManyParents { child, parents } => ("too many parents", [vec![child], parents].concat()),
@@ -32,16 +33,24 @@ pub fn contradiction(error: Error) -> PyErr {
     })
 }
 
-fn edges(pairs: &Pairs, basis: &Bases) -> Vec<Edge> {
-    let bases = basis.as_array().into_iter().map(|&number| Basis::ALL[usize::from(number)]);
-    convert::pairs(pairs).into_iter().zip(bases).map(|(pair, basis)| Edge::new(pair, basis)).collect()
+fn edges((pairs, marks, reasons): &Pattern) -> Vec<Edge> {
+    let (marks, reasons) = (marks.as_array(), reasons.as_array());
+    let edge = |(place, (from, to)): (usize, (usize, usize))| Edge {
+        from,
+        to,
+        marks: [0, 1].map(|end| Mark::ALL[usize::from(marks[[place, end]]) - 1]),
+        reason: Reason::ALL[usize::from(reasons[place])],
+    };
+    convert::pairs(pairs).into_iter().enumerate().map(edge).collect()
 }
 
 fn pattern<'py>(py: Python<'py>, graph: &Pdag) -> NewPattern<'py> {
     let edges = graph.edges().iter();
+    let marks = PyArray1::from_iter(py, edges.clone().flat_map(|edge| edge.marks.map(|mark| mark as u8)));
     (
         pair_array(py, edges.clone().map(Edge::arrow)),
-        PyArray1::from_iter(py, edges.map(|edge| edge.basis as u8)),
+        marks.reshape([edges.len(), 2]).expect("each edge has two marks"),
+        PyArray1::from_iter(py, edges.map(|edge| edge.reason as u8)),
     )
 }
 
@@ -59,8 +68,8 @@ impl Graph {
 #[pymethods]
 impl Graph {
     #[new]
-    fn new(nodes: usize, pairs: Pairs, basis: Bases) -> PyResult<Self> {
-        Pdag::new(nodes, edges(&pairs, &basis)).map(Self).map_err(contradiction)
+    fn new(nodes: usize, pattern: Pattern) -> PyResult<Self> {
+        Pdag::new(nodes, edges(&pattern)).map(Self).map_err(contradiction)
     }
 
     fn extension<'py>(&self, py: Python<'py>) -> NewPairs<'py> {
@@ -77,6 +86,10 @@ impl Graph {
 
     fn descendants(&self, node: usize) -> Vec<usize> {
         self.0.descendants(node).collect()
+    }
+
+    fn possible_parents(&self, siblings: Vec<usize>, most: usize) -> Option<Vec<Vec<usize>>> {
+        graph::possible_parents(&self.0, &siblings, most)
     }
 
     /// The added, missing, reversed and undecided edges.
@@ -105,17 +118,22 @@ fn identify<'py>(
 #[pyfunction]
 fn graft<'py>(
     py: Python<'py>,
-    pairs: Pairs,
-    basis: Bases,
+    found: Pattern,
     joined: Vec<(usize, usize)>,
     knowledge: &Knowledge,
 ) -> NewPattern<'py> {
-    pattern(py, &graph::graft(&edges(&pairs, &basis), &joined, &knowledge.0))
+    pattern(py, &graph::graft(&edges(&found), &joined, &knowledge.0))
+}
+
+#[pyfunction]
+fn acyclic_subset(nodes: usize, arrows: Pairs, max_parents: Option<usize>) -> Vec<bool> {
+    graph::acyclic_subset(nodes, &convert::pairs(&arrows), max_parents.unwrap_or(usize::MAX))
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("Contradiction", module.py().get_type::<Contradiction>())?;
     module.add_class::<Graph>()?;
+    module.add_function(wrap_pyfunction!(acyclic_subset, module)?)?;
     module.add_function(wrap_pyfunction!(identify, module)?)?;
     module.add_function(wrap_pyfunction!(graft, module)?)
 }

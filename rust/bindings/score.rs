@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use dagstorm::graph::Parents;
-use dagstorm::score::{self, Charges, Linear};
+use dagstorm::score::{FamilyModel, Linear, Penalties};
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
 use crate::convert;
+use crate::model::Forms;
 use crate::moments::Moments;
 
 #[pyclass(frozen, module = "dagstorm._core")]
-pub struct Score(pub Arc<dyn score::Score>);
+pub struct Score(pub Arc<dyn FamilyModel>);
 
 #[pymethods]
 impl Score {
@@ -22,6 +23,11 @@ impl Score {
     fn family(&self, child: usize, mut parents: Vec<usize>) -> f64 {
         parents.sort_unstable();
         self.0.scorer().family(child, &parents)
+    }
+
+    fn forms(&self, arrows: PyReadonlyArray2<'_, i64>) -> PyResult<Forms> {
+        let dag = convert::dag(self.0.nodes(), &arrows)?;
+        Ok(Forms { forms: self.0.forms(&dag), dag })
     }
 
     /// For each arrow of a DAG, the score that its removal alone would lose.
@@ -42,7 +48,7 @@ impl Score {
 #[pyfunction]
 fn linear_score(moments: &Moments, unit_noise: bool, penalty: f64, per_edge: f64) -> Score {
     let make = if unit_noise { Linear::least_squares } else { Linear::bic };
-    Score(Arc::new(make(moments.0.clone(), Charges { penalty, per_edge })))
+    Score(Arc::new(make(moments.0.clone(), Penalties { penalty, per_edge })))
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use dagstorm::data::profile::{FEW_VALUES, Profile};
 use dagstorm::data::rounding::rounding_share;
-use dagstorm::data::{self, fill, levels, relations, wild};
+use dagstorm::data::{self, impute, levels, relations, wild};
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
@@ -14,14 +14,14 @@ use crate::moments::Moments;
 
 /// A matrix of numbers with the profile of each of its columns.
 #[pyclass(frozen, module = "dagstorm._core")]
-struct Survey {
+struct ColumnStatistics {
     #[pyo3(get)]
     values: Py<PyArray2<f64>>,
     rows: usize,
     profiles: Vec<Profile>,
 }
 
-impl Survey {
+impl ColumnStatistics {
     fn each<'py, T: numpy::Element>(
         &self,
         py: Python<'py>,
@@ -46,7 +46,7 @@ impl Survey {
 }
 
 #[pymethods]
-impl Survey {
+impl ColumnStatistics {
     #[new]
     fn new(py: Python<'_>, values: PyReadonlyArray2<'_, f64>, budget: &Budget) -> PyResult<Self> {
         let table = convert::numbers(&values)?;
@@ -146,7 +146,7 @@ impl Survey {
 
     /// The columns without gaps, the categories (one in each row) without gaps, and the columns' moments.
     #[expect(clippy::too_many_arguments, clippy::type_complexity)]
-    fn fill<'py>(
+    fn impute<'py>(
         &self,
         py: Python<'py>,
         columns: Vec<usize>,
@@ -157,13 +157,13 @@ impl Survey {
         budget: &Budget,
     ) -> PyResult<(Bound<'py, PyArray2<f64>>, Bound<'py, PyArray2<i16>>, Moments)> {
         let (codes, dag) = (codes.as_slice()?, convert::dag(levels.len(), &arrows)?);
-        let filled = self.with(py, &columns, budget, |table, profiles, run| {
-            fill::fill(table, profiles, codes, &levels, &dag, effective_rows, run)
+        let imputed = self.with(py, &columns, budget, |table, profiles, run| {
+            impute::impute(table, profiles, codes, &levels, &dag, effective_rows, run)
         })?;
         Ok((
-            PyArray1::from_vec(py, filled.values).reshape([self.rows, columns.len()])?,
-            PyArray1::from_vec(py, filled.codes).reshape([levels.len(), self.rows])?,
-            Moments(Arc::new(filled.moments)),
+            PyArray1::from_vec(py, imputed.values).reshape([self.rows, columns.len()])?,
+            PyArray1::from_vec(py, imputed.codes).reshape([levels.len(), self.rows])?,
+            Moments(Arc::new(imputed.moments)),
         ))
     }
 
@@ -183,25 +183,26 @@ enum Labels<'py> {
     Large(PyReadonlyArray1<'py, i16>),
 }
 
-/// Returns one row of codes for each column, the numbers of levels, and whether any cell is missing.
+/// Returns one row of codes for each column, each column's labels in the order of their codes, and whether any cell is missing.
 #[pyfunction]
+#[expect(clippy::type_complexity)]
 fn renumber_levels<'py>(
     py: Python<'py>,
     columns: Vec<Labels<'py>>,
     rows: usize,
-) -> PyResult<(Bound<'py, PyArray2<i16>>, Vec<usize>, bool)> {
+) -> PyResult<(Bound<'py, PyArray2<i16>>, Vec<Vec<usize>>, bool)> {
     let mut codes = vec![0; columns.len() * rows];
-    let (mut counts, mut has_gaps) = (Vec::new(), false);
+    let (mut orders, mut has_gaps) = (Vec::new(), false);
     for (labels, out) in columns.iter().zip(codes.chunks_exact_mut(rows.max(1))) {
         py.check_signals()?;
-        let (count, has_gap) = match labels {
+        let (order, has_gap) = match labels {
             Labels::Small(labels) => levels::renumber(labels.as_slice()?, i8::MAX as usize + 1, out),
             Labels::Large(labels) => levels::renumber(labels.as_slice()?, i16::MAX as usize, out),
         };
-        counts.push(count);
+        orders.push(order);
         has_gaps |= has_gap;
     }
-    Ok((PyArray1::from_vec(py, codes).reshape([columns.len(), rows])?, counts, has_gaps))
+    Ok((PyArray1::from_vec(py, codes).reshape([columns.len(), rows])?, orders, has_gaps))
 }
 
 #[pyfunction]
@@ -215,12 +216,18 @@ fn linear_relations(
 }
 
 #[pyfunction]
-fn moments_from_parts(rows: f64, deviations: Vec<f64>, correlation: PyReadonlyArray2<'_, f64>) -> Moments {
-    Moments(Arc::new(data::Moments::new(rows, deviations, correlation.as_array().iter().copied().collect())))
+fn moments_from_parts(
+    rows: f64,
+    means: Vec<f64>,
+    deviations: Vec<f64>,
+    correlation: PyReadonlyArray2<'_, f64>,
+) -> Moments {
+    let correlation = correlation.as_array().iter().copied().collect();
+    Moments(Arc::new(data::Moments::new(rows, deviations, correlation).with_means(means)))
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<Survey>()?;
+    module.add_class::<ColumnStatistics>()?;
     module.add_function(wrap_pyfunction!(linear_relations, module)?)?;
     module.add_function(wrap_pyfunction!(moments_from_parts, module)?)?;
     module.add_function(wrap_pyfunction!(renumber_levels, module)?)

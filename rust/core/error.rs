@@ -10,6 +10,8 @@ pub enum Error {
     Cycle(Vec<usize>),
     #[error("nodes {0:?} are joined twice")]
     JoinedTwice(Arrow),
+    #[error("the marks of the edge {0:?} do not suit this kind of graph")]
+    WrongMarks(Arrow),
     #[error("the arrow {0:?} is both required and forbidden")]
     RequiredAndForbidden(Arrow),
     #[error("the arrow {0:?} is required, but the tiers rule it out")]

@@ -12,7 +12,7 @@ mod rank;
 mod route;
 mod spread;
 
-use dagstorm::run::Run;
+use dagstorm_run::Run;
 
 use crate::grid::Grid;
 use crate::part::Part;

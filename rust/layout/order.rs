@@ -1,6 +1,6 @@
 //! The order within each row, chosen so that few edges cross.
 
-use dagstorm::run::{Rng, Run};
+use dagstorm_run::{Rng, Run};
 use rand::seq::SliceRandom;
 
 use crate::grid::{DOWN, Grid, Slot, UP};

@@ -1,6 +1,6 @@
 //! How far right each slot lies: near what it is joined to, in order, and clear of its neighbours.
 
-use dagstorm::run::Run;
+use dagstorm_run::Run;
 
 use crate::grid::Grid;
 use crate::{BOX_GAP, ROW_GAP};

@@ -3,7 +3,7 @@
 //! The map minimises stress by stochastic gradient descent (Zheng, Pawar and Goodman), while every edge is
 //! nudged to point down.
 
-use dagstorm::run::{Rng, Run};
+use dagstorm_run::{Rng, Run};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 

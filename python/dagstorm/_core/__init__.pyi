@@ -1,11 +1,14 @@
 # One stub for each file of rust/bindings.
 from ._block import *
 from ._budget import *
+from ._dataset import *
 from ._discrete import *
 from ._graph import *
+from ._independence import *
 from ._k2 import *
 from ._knowledge import *
 from ._mcfhh import *
+from ._model import *
 from ._moments import *
 from ._picture import *
 from ._score import *

@@ -1,17 +1,14 @@
 from collections.abc import Sequence
 
-from dagstorm.native import Codes, Floats, Indices
+from dagstorm.native import Floats, Indices
 
 from ._budget import Budget
+from ._dataset import Dataset
 from ._moments import Moments
 from ._score import Score
 
 def block_score(
-    values: Floats,
-    slots: Sequence[int],
-    codes: Codes,
-    levels: Sequence[int],
-    targets: Indices | None,
+    dataset: Dataset,
     rows: float,
     width: int | None,
     unit_noise: bool,

@@ -11,6 +11,6 @@ def discrete_score(
     targets: Indices | None,
     criterion: str,
     sample_size: float,
-    charges: tuple[float, float],
+    penalties: tuple[float, float],
     budget: Budget,
 ) -> Score: ...

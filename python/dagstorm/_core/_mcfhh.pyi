@@ -1,7 +1,7 @@
 from typing import final
 
-from dagstorm.methods.mcfhh import MCFHH
 from dagstorm.native import Indices
+from dagstorm.search.mcfhh import MCFHH
 
 from ._budget import Budget
 from ._knowledge import Knowledge

@@ -10,11 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import dagstorm
-from dagstorm.api import with_defaults
 from dagstorm.cli import paths, writing
-from dagstorm.errors import Interrupted
 from dagstorm.files import write_atomically
-from dagstorm.result import Result
+from dagstorm.options import Options
+from dagstorm.result import Interrupted, Result
 
 FILE_OPTIONS = ("encoding", "separator", "decimal", "thousands", "header", "sheet", "missing")
 
@@ -41,7 +40,7 @@ def discover(
         # Commas part names too; one that holds a comma is quoted as in CSV.
         options["categorical"] = [name for row in csv.reader(options["categorical"]) for name in row]
     # Mistakes are found before a large file is read, and knowledge from a pipe is read only once.
-    options["knowledge"] = with_defaults(options).knowledge
+    options["knowledge"] = Options.named(options).knowledge
 
     began = time.perf_counter()
     data: Any = table

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from dagstorm.cli.paths import kind_of
 from dagstorm.files import write_atomically
-from dagstorm.graph.formats import FORMATS, format_of
-from dagstorm.graph.formats.spreadsheet import escape_cell
+from dagstorm.io.graphs import FORMATS, format_of
+from dagstorm.io.graphs.spreadsheet import escape_cell
 from dagstorm.result import Result
-from dagstorm.result.text import printable
+from dagstorm.text import printable
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,7 +5,7 @@ from typing import Any
 
 from dagstorm.errors import DataError
 from dagstorm.graph.model import Graph, as_graph
-from dagstorm.graph.names import Pair
+from dagstorm.names import Pair
 
 
 @dataclass(frozen=True)

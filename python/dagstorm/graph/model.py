@@ -11,12 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from dagstorm.errors import DataError
 from dagstorm.files import FilePath, write_atomically
-from dagstorm.graph.names import Pair, as_pairs, list_unknown, spell_cycle, with_suggestion
+from dagstorm.graph.pattern import Pattern
+from dagstorm.names import Pair, as_pairs, list_unknown, spell_cycle, with_suggestion
 from dagstorm.native import Indices, core
-from dagstorm.pattern import Pattern
 
 if TYPE_CHECKING:
-    from dagstorm.report import Picture
+    from dagstorm.io.graphs.common import EdgeLists
+    from dagstorm.report.picture import Picture
 
 _EDGES_SHOWN = 30
 
@@ -52,12 +53,16 @@ class Graph:
     @classmethod
     def from_pattern(cls, names: Sequence[Hashable], pattern: Pattern) -> "Graph":
         """From the package's own numbered edges, which need no checks."""
-        return cls._of(tuple(names), pattern.arrows, pattern.basis.astype(bool))
+        return cls._of(tuple(names), pattern.arrows, pattern.is_directed)
 
     @classmethod
     def from_arrows(cls, names: Sequence[Hashable], arrows: Indices) -> "Graph":
         """From the package's own numbered DAG, which needs no checks."""
         return cls._of(tuple(names), arrows, np.ones(len(arrows), bool))
+
+    @classmethod
+    def from_lists(cls, lists: "EdgeLists") -> "Graph":
+        return cls(lists.nodes, lists.directed, lists.undirected)
 
     @classmethod
     def _of(cls, nodes: tuple[Hashable, ...], pairs: Indices, is_directed: NDArray[np.bool_]) -> "Graph":
@@ -139,62 +144,62 @@ class Graph:
     @staticmethod
     def from_numpy(matrix: ArrayLike, nodes: Iterable[Hashable] | None = None) -> "Graph":
         """From a matrix in which the row causes the column. An undirected edge is 1 both ways, or 2."""
-        from dagstorm.graph import objects
+        from dagstorm.io.graphs import objects
 
-        return objects.from_numpy(matrix, nodes)
+        return Graph.from_lists(objects.from_numpy(matrix, nodes))
 
     def to_networkx(self) -> Any:
         """A fresh `DiGraph`. An undirected edge is two opposed arcs, whose attribute `directed` is false."""
-        from dagstorm.graph import objects
+        from dagstorm.io.graphs import objects
 
-        return objects.to_networkx(self)
+        return objects.to_networkx(self._lists())
 
     @staticmethod
     def from_networkx(network: Any) -> "Graph":
         """From any networkx graph. Two opposed arcs are an undirected edge."""
-        from dagstorm.graph import objects
+        from dagstorm.io.graphs import objects
 
-        return objects.from_networkx(network)
+        return Graph.from_lists(objects.from_networkx(network))
 
     def to_dot(self) -> str:
         return self.to_text("dot")
 
     def to_text(self, format: str) -> str:
         """As "dot", "dagitty", "tetrad", "graphml", "csv", "json" or "bnlearn" (a model string)."""
-        from dagstorm.graph import formats
+        from dagstorm.io import graphs as formats
 
-        return formats.to_text(self, format)
+        return formats.to_text(self._lists(), format)
 
     @staticmethod
     def from_text(text: str, format: str | None = None) -> "Graph":
         """From any format of `to_text`, or "bif". By default the start of the text says which."""
-        from dagstorm.graph import formats
+        from dagstorm.io import graphs as formats
 
-        return formats.from_text(text, format)
+        return Graph.from_lists(formats.from_text(text, format))
 
     def write(self, path: FilePath, format: str | None = None) -> None:
         """Writes the file whole or not at all, by default in the format that its suffix stands for."""
-        from dagstorm.graph import formats
+        from dagstorm.io import graphs as formats
 
-        write_atomically(path, formats.file_content(self, path, format))
+        write_atomically(path, formats.file_content(self._lists(), path, format))
 
     @staticmethod
     def read(path: FilePath, format: str | None = None) -> "Graph":
         """Reads a file in any format of `from_text`, gzipped or not, or the graph of a saved result."""
-        from dagstorm.graph import formats
+        from dagstorm.io import graphs as formats
 
-        return formats.read_file(path, format)
+        return formats.read_file(path, format, Graph.from_lists)
 
     def plot(self, path: FilePath | None = None, *, around: Hashable = None, steps: int = 1) -> "Picture":
         """Draws the graph, or the nodes within `steps` edges of `around`, and writes it as SVG or PNG."""
-        from dagstorm import report
+        from dagstorm.report import output
 
-        return report.plot(self, path, around=around, steps=steps)
+        return output.plot(self, path, around=around, steps=steps)
 
     def _repr_svg_(self) -> str | None:
-        from dagstorm import report
+        from dagstorm.report import output
 
-        return report.preview(self)
+        return output.preview(self)
 
     def __eq__(self, other: object) -> bool:
         return self._content == other._content if isinstance(other, Graph) else NotImplemented
@@ -216,7 +221,7 @@ class Graph:
 
     @cached_property
     def native(self) -> core.Pdag:
-        return core.Pdag(len(self._nodes), self._pairs, self._is_directed.view(np.uint8))
+        return core.Pdag(len(self._nodes), Pattern.of(self._pairs, self._is_directed))
 
     @cached_property
     def _places(self) -> dict[Hashable, int]:
@@ -234,6 +239,11 @@ class Graph:
     @cached_property
     def _mirror(self) -> "Graph":
         return Graph._of(self._nodes, self._pairs[:, ::-1], self._is_directed)
+
+    def _lists(self) -> "EdgeLists":
+        from dagstorm.io.graphs.common import EdgeLists
+
+        return EdgeLists(self._nodes, self.directed, self.undirected, self.to_dag().directed)
 
     def _place(self, node: Hashable) -> int:
         if node not in self._places:

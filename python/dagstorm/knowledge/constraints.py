@@ -4,15 +4,13 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from os import PathLike
 
-import numpy as np
-
+from dagstorm.data import Summary
 from dagstorm.errors import KnowledgeError
 from dagstorm.files import FilePath
-from dagstorm.graph.names import list_unknown
+from dagstorm.graph.pattern import Pattern
 from dagstorm.knowledge.model import Knowledge
+from dagstorm.names import list_unknown
 from dagstorm.native import core
-from dagstorm.pattern import Pattern
-from dagstorm.table import Table
 
 
 @dataclass(frozen=True)
@@ -22,19 +20,19 @@ class Constraints:
     on_columns: core.Knowledge | None = None
     """On all its columns, where some that were set aside need edges."""
 
-    def lift(self, pattern: Pattern, table: Table) -> Pattern:
+    def lift(self, pattern: Pattern, table: Summary) -> Pattern:
         """From variables to places in `table.names`, adding the edges of the columns that were set aside.
 
         Where edges are added, the rows come in a new order.
         """
-        arrows = np.array(table.positions, np.int64)[pattern.arrows]
+        arrows = table.schema.to_columns(pattern.arrows)
         if self.on_columns is None:
-            return Pattern(arrows, pattern.basis)
-        return Pattern(*core.graft(arrows, pattern.basis, table.joined, self.on_columns))
+            return pattern._replace(arrows=arrows)
+        return Pattern(*core.graft(pattern._replace(arrows=arrows), table.joined, self.on_columns))
 
 
 def resolve_knowledge(
-    knowledge: Knowledge | FilePath | None, table: Table, max_parents: int | None = None
+    knowledge: Knowledge | FilePath | None, table: Summary, max_parents: int | None = None
 ) -> Constraints:
     """Checks the knowledge against the table's columns and the limit on parents."""
     if max_parents is not None:
@@ -51,14 +49,16 @@ def resolve_knowledge(
 
     places = _places(knowledge, table)
     on_columns = knowledge.numbered(places, table.names, max_parents)
-    variable_at = {place: variable for variable, place in enumerate(table.positions)}
+    variable_at = {place: variable for variable, place in enumerate(table.schema.columns)}
     variables = {name: variable_at[place] for name, place in places.items() if place in variable_at}
-    native = knowledge.numbered(variables, [table.names[place] for place in table.positions], max_parents)
+    native = knowledge.numbered(
+        variables, [table.names[place] for place in table.schema.columns], max_parents
+    )
     adds_edges = table.joined or len(on_columns.required) > len(native.required)
     return Constraints(native, on_columns if adds_edges else None)
 
 
-def _places(knowledge: Knowledge, table: Table) -> dict[Hashable, int]:
+def _places(knowledge: Knowledge, table: Summary) -> dict[Hashable, int]:
     # A file can only spell the column 3 as "3".
     columns: dict[Hashable, int] = {str(name): place for place, name in enumerate(table.names)}
     columns |= {name: place for place, name in enumerate(table.names)}

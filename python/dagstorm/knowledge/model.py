@@ -6,27 +6,10 @@ from itertools import chain
 
 from dagstorm.errors import KnowledgeError
 from dagstorm.files import FilePath
-from dagstorm.graph.names import Pair, as_pairs, spell_cycle
+from dagstorm.knowledge.tetrad import read_knowledge
+from dagstorm.knowledge.tier import Tier
+from dagstorm.names import Pair, as_pairs, spell_cycle
 from dagstorm.native import core
-
-
-@dataclass(frozen=True, init=False)
-class Tier:
-    """A tier with further rules. A plain list of names serves where there are none."""
-
-    names: tuple[Hashable, ...]
-    unlinked: bool
-    """No edge joins two columns of this tier."""
-    next_only: bool
-    """Of the later tiers, this one causes only the next."""
-
-    def __init__(self, names: Iterable[Hashable], *, unlinked: bool = False, next_only: bool = False) -> None:
-        listed = None if isinstance(names, str) or not isinstance(names, Iterable) else tuple(names)
-        if listed is None or not all(isinstance(name, Hashable) for name in listed):
-            raise KnowledgeError(
-                f"each tier must be a list of names, as in [['a', 'b'], ['c']], not {names!r}"
-            )
-        vars(self).update(names=listed, unlinked=bool(unlinked), next_only=bool(next_only))
 
 
 @dataclass(frozen=True, init=False)
@@ -64,9 +47,7 @@ class Knowledge:
     @staticmethod
     def read(path: FilePath) -> "Knowledge":
         """Reads a knowledge file in Tetrad's format."""
-        from dagstorm.knowledge.tetrad import read_knowledge
-
-        return read_knowledge(path)
+        return read_knowledge(path, Knowledge)
 
     @property
     def names(self) -> list[Hashable]:

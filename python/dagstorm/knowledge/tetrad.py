@@ -1,13 +1,14 @@
 """Tetrad's knowledge files."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from itertools import product
+from typing import Any, TypeVar
 
 from dagstorm.errors import DataError, KnowledgeError
 from dagstorm.files import FilePath, read_text
-from dagstorm.graph.names import Pair, with_suggestion
-from dagstorm.knowledge.model import Knowledge, Tier
+from dagstorm.knowledge.tier import Tier
+from dagstorm.names import Pair, with_suggestion
 
 _SECTIONS = (
     "addtemporal",
@@ -19,19 +20,21 @@ _SECTIONS = (
 )
 _TIER = re.compile(r"(\d{1,9})([*-]{0,2})(?:[\s,]+(.*))?")
 
+Built = TypeVar("Built")
 _Line = tuple[int, str]
 
 
-def read_knowledge(path: FilePath) -> Knowledge:
+def read_knowledge(path: FilePath, build: Callable[..., Built]) -> Built:
+    """`build` takes the arguments of `Knowledge`, and checks them."""
     try:
-        return _parse(read_text(path))
+        return _parse(read_text(path), build)
     except DataError as error:
         raise KnowledgeError(str(error)) from None
     except KnowledgeError as error:
         raise KnowledgeError(f"{path}: {error}") from None
 
 
-def _parse(text: str) -> Knowledge:
+def _parse(text: str, build: Callable[..., Built]) -> Built:
     lines = [(number, line.strip()) for number, line in enumerate(text.splitlines(), 1)]
     lines = [(number, line) for number, line in lines if line and not line.startswith(("//", "#"))]
     header = lines.pop(0)[1].lower() if lines and lines[0][1].lower().startswith("/knowledge") else ""
@@ -51,7 +54,7 @@ def _parse(text: str) -> Knowledge:
     exceptions = set(pairs["requiredirect"])
     forbidden = pairs["forbiddirect"] + [pair for pair in pairs["forbiddengroup"] if pair not in exceptions]
     forbidden += [pair for order in others for pair in _bans(order)]
-    return Knowledge(required=required, forbidden=forbidden, tiers=tiers)
+    return build(required=required, forbidden=forbidden, tiers=tiers)
 
 
 def _sections(lines: list[_Line]) -> list[tuple[str, str, list[_Line]]]:
@@ -110,9 +113,8 @@ def _tiers(body: list[_Line], word: re.Pattern[str]) -> list[Tier]:
     return tiers
 
 
-def _bans(tiers: list[Tier]) -> list[Pair]:
+def _bans(order: Any) -> list[Pair]:
     """The arrows that a further, independent order of tiers forbids."""
-    order = Knowledge(tiers=tiers)
     names = order.names
     allows = order.numbered({name: number for number, name in enumerate(names)}, names).allows
     return [

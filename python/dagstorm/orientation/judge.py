@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 
+from dagstorm.data import Table
 from dagstorm.native import core
 from dagstorm.orientation.columns import Column, Numbers
 from dagstorm.orientation.entropy import negentropy
@@ -10,7 +11,6 @@ from dagstorm.orientation.neighbourhoods import accepted_parents, explains
 from dagstorm.orientation.pairs import Inquiry, could_cause, glance, weigh
 from dagstorm.orientation.sample import Sample
 from dagstorm.orientation.verdict import Verdict
-from dagstorm.table import Table
 
 GLANCE_ROWS = 500
 FIRST_ROWS = 4_000

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dagstorm.data import Table
 from dagstorm.native import Floats, Indices
 from dagstorm.orientation.columns import Categories, Column, Numbers
-from dagstorm.table import Table
 
 FEWEST_ROWS = 30
 CACHED_CELLS = 400_000
@@ -63,7 +63,7 @@ class Sample:
 
     def _measured(self, variables: Sequence[int]) -> Indices | None:
         """The rows where none was filled in or set by experiment, which replaces its noise. None if all."""
-        filled, targets = self._table.filled, self._table.targets
+        filled, targets = self._table.imputed, self._table.targets
         if filled is None and targets is None:
             return None
         gaps = np.zeros(self.rows, bool)

@@ -7,15 +7,15 @@ from typing import TypeVar
 
 import numpy as np
 
+from dagstorm.data import Table
+from dagstorm.graph.pattern import Pattern, Reason, settle
 from dagstorm.native import core
 from dagstorm.orientation.entropy import negentropy
 from dagstorm.orientation.judge import FIRST_ROWS, Judge, clear_evidence
 from dagstorm.orientation.sample import FEWEST_ROWS, Sample
 from dagstorm.orientation.sketch import Arrow, Sketch, strongest_first
 from dagstorm.orientation.threads import single_threaded_blas
-from dagstorm.pattern import Basis, Pattern, settle
-from dagstorm.scoring import Scoring
-from dagstorm.table import Table
+from dagstorm.scores import Scoring
 
 Item = TypeVar("Item")
 
@@ -32,7 +32,7 @@ PRESUMPTION = 2.0
 def orient_pattern(
     pattern: Pattern, table: Table, scoring: Scoring, knowledge: core.Knowledge, budget: core.Budget
 ) -> Pattern:
-    has_rows = table.values is not None and table.rows >= FEWEST_ROWS
+    has_rows = table.rows >= FEWEST_ROWS
     if not has_rows or scoring.directs_all or not len(pattern.arrows) or budget.remaining == 0:
         return pattern
     telling = set(range(table.variables))
@@ -54,7 +54,7 @@ def _direct(
     budget: core.Budget,
 ) -> Pattern:
     """Weighs the open edges that touch a `telling` node, and checks the arrows between two."""
-    edges = [edge for edge in _with_basis(pattern, Basis.UNDECIDED) if not telling.isdisjoint(edge)]
+    edges = [edge for edge in _with_basis(pattern, Reason.UNDECIDED) if not telling.isdisjoint(edge)]
     judge = Judge(table, len(edges), budget)
     plain, draft = _settle_plain(pattern, edges, table.variables, judge, knowledge)
     sketch = Sketch(table.variables, draft.arrows.tolist())
@@ -63,7 +63,7 @@ def _direct(
     # A categorical parent can change slopes and noise alike, which the score allows for better than we do.
     numbers = {node for node in telling if not any(map(table.is_category, {node, *sketch.parents[node]}))}
     # Plain arrows are checked too, now given all parents: the search may have missed a common cause's edge.
-    inferred = _with_basis(draft, Basis.COLLIDER, Basis.PROPAGATION, Basis.NOISE_MODEL)
+    inferred = _with_basis(draft, Reason.COLLIDER, Reason.PROPAGATION, Reason.NOISE_MODEL)
     inferred = [arrow for arrow in inferred if numbers.issuperset(arrow) and knowledge.allows(*arrow[::-1])]
     doubted = _doubted(inferred, sketch, judge, is_linear)
     corrections = _correct(doubted, sketch, judge, clear_evidence(len(pattern.arrows)) + PRESUMPTION)
@@ -79,7 +79,7 @@ def _direct(
         return settled
     # What rested on a corrected arrow is open again.
     sketch = Sketch(table.variables, settled.arrows.tolist())
-    evidence = sketch.improve(_with_basis(settled, Basis.UNDECIDED), judge, judge.clear)
+    evidence = sketch.improve(_with_basis(settled, Reason.UNDECIDED), judge, judge.clear)
     return settle(settled, table.variables, strongest_first(evidence, judge.clear), knowledge)
 
 
@@ -108,7 +108,7 @@ def _settle_plain(
 
 
 def _still_open(edges: list[Arrow], pattern: Pattern) -> list[Arrow]:
-    undecided = set(_with_basis(pattern, Basis.UNDECIDED))
+    undecided = set(_with_basis(pattern, Reason.UNDECIDED))
     return [edge for edge in edges if edge in undecided or edge[::-1] in undecided]
 
 
@@ -117,7 +117,7 @@ def _in_triangles(pattern: Pattern) -> set[Arrow]:
 
     That neighbour may be a common cause, and a model that leaves it out can fit well the wrong way round.
     """
-    edges = _with_basis(pattern, Basis.UNDECIDED)
+    edges = _with_basis(pattern, Reason.UNDECIDED)
     near, open_to = _neighbours(pattern.arrows.tolist()), _neighbours(edges)
     return {(a, b) for a, b in edges if open_to[a] & near[b] or open_to[b] & near[a]}
 
@@ -130,8 +130,8 @@ def _neighbours(edges: Iterable[Sequence[int]]) -> dict[int, set[int]]:
     return neighbours
 
 
-def _with_basis(pattern: Pattern, *bases: Basis) -> list[Arrow]:
-    is_chosen = np.equal.outer(bases, pattern.basis).any(0)
+def _with_basis(pattern: Pattern, *bases: Reason) -> list[Arrow]:
+    is_chosen = np.equal.outer(bases, pattern.reasons).any(0)
     return sorted(map(tuple, pattern.arrows[is_chosen].tolist()))
 
 
@@ -142,7 +142,7 @@ def _non_gaussian(pattern: Pattern, table: Table, budget: core.Budget) -> set[in
     """
     sample = Sample(table, FIRST_ROWS)
     sketch = Sketch(table.variables, pattern.arrows.tolist())
-    ends = sorted({node for edge in _with_basis(pattern, Basis.UNDECIDED) for node in edge})
+    ends = sorted({node for edge in _with_basis(pattern, Reason.UNDECIDED) for node in edge})
     nodes = {*_some(ends, MOST_ENDS), *_some(range(table.variables), WITNESSES)}
     limit = math.log(len(nodes) / FALSE_ALARM)
     found = set()

@@ -1,18 +1,14 @@
 """The search's best score against time, beside what each heuristic contributed."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from dagstorm.report.drawing import POSITIVE, RIVAL
 from dagstorm.report.markup import render
 from dagstorm.report.picture import Picture
+from dagstorm.report.subject import Reported
 from dagstorm.report.text import duration, number, text_width
-
-if TYPE_CHECKING:
-    from dagstorm.result import Result
 
 _CURVE_WIDTH, _CURVE_HEIGHT = 380, 200
 _BAR_WIDTH, _BAR_PITCH, _FIGURE_WIDTH = 90, 22, 68
@@ -24,7 +20,7 @@ class Bar(NamedTuple):
     figure: str
 
 
-def draw_convergence(result: Result) -> Picture:
+def draw_convergence(result: Reported) -> Picture:
     began, *later = (result.phases.get(step, 0.0) for step in ("preparation", "orientation", "resampling"))
     points = result.trace.itertuples(index=False)
     trace = [(max(at - began, 0.0), score) for at, score in points if math.isfinite(score)]

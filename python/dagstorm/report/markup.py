@@ -4,7 +4,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from dagstorm.report import text
-from dagstorm.result.text import counted
+from dagstorm.text import counted
 
 
 def _finalize(value: object) -> object:

@@ -1,27 +1,22 @@
 """The report: one HTML page that holds its own pictures, styles and script."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 import math
 import os
 from collections import Counter
 from dataclasses import fields, is_dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from markupsafe import Markup
 
-import dagstorm
+from dagstorm.native import core
 from dagstorm.report.convergence import draw_convergence
 from dagstorm.report.drawing import MARKS, colour, draw, draw_legend
 from dagstorm.report.markup import render
 from dagstorm.report.scene import RIVAL_CONFIDENCE, Link, Scene, weakness
+from dagstorm.report.subject import Reported
 from dagstorm.report.text import printable
-
-if TYPE_CHECKING:
-    from dagstorm.result import Result
 
 # More than this is neither legible nor quick to move in a browser.
 _DRAWN_NODES, _DRAWN_EDGES = 1200, 1600
@@ -29,7 +24,7 @@ _FIRST_ROWS = 300
 _MOST_FINDINGS = 10
 
 
-def render_page(result: Result) -> str:
+def render_page(result: Reported) -> str:
     scene = Scene.of(result, rivals=True)
     shown = scene.strongest(_DRAWN_NODES, _DRAWN_EDGES, "The search box and the table cover them all.")
     picture = draw(shown, legend=False)
@@ -56,7 +51,7 @@ def render_page(result: Result) -> str:
         most_findings=_MOST_FINDINGS,
         convergence=Markup(draw_convergence(result).svg),
         call=_call(result),
-        version=dagstorm.__version__,
+        version=core.VERSION,
         data={
             "names": [printable(name) for name in scene.names],
             "links": [_record(link) for link in rows],
@@ -75,7 +70,7 @@ def _record(link: Link) -> list[object]:
     return [link.number, link.source, link.target, link.kind, *rounded]
 
 
-def _call(result: Result) -> list[str]:
+def _call(result: Reported) -> list[str]:
     """The lines of Python that repeat the run."""
     options = [
         f"    {name}={_source(value)}," for name, value in result.settings.items() if name != "progress"
@@ -89,7 +84,7 @@ def _source(value: object) -> str:
         return 'float("inf")'
     if isinstance(value, os.PathLike):
         return repr(os.fspath(value))
-    if is_dataclass(value) and type(value).__name__ in dagstorm.__all__:
+    if is_dataclass(value) and type(value).__module__.startswith("dagstorm."):
         arguments = (
             f"{field.name}={_source(getattr(value, field.name))}" for field in fields(value) if field.init
         )

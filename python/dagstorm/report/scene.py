@@ -6,15 +6,12 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from dagstorm.errors import DataError
-from dagstorm.graph import Graph
-from dagstorm.graph.names import with_suggestion
-from dagstorm.result.text import counted
-
-if TYPE_CHECKING:
-    from dagstorm.result import Result
+from dagstorm.names import with_suggestion
+from dagstorm.report.subject import Drawn, Reported
+from dagstorm.text import counted
 
 RIVAL_CONFIDENCE = 0.25
 """An edge that the best graph lacks is worth showing once this share of the resamples has it."""
@@ -45,10 +42,10 @@ class Scene:
     """Says what was left out, if anything."""
 
     @classmethod
-    def of(cls, subject: Result | Graph, *, rivals: bool = False) -> Scene:
-        names = tuple((subject if isinstance(subject, Graph) else subject.graph).nodes)
+    def of(cls, subject: Reported | Drawn, *, rivals: bool = False) -> Scene:
+        names = tuple((subject if isinstance(subject, Drawn) else subject.graph).nodes)
         places = {name: place for place, name in enumerate(names)}
-        records = _graph_records(subject) if isinstance(subject, Graph) else _result_records(subject, rivals)
+        records = _graph_records(subject) if isinstance(subject, Drawn) else _result_records(subject, rivals)
         links = [
             Link(number, places[source], places[target], *rest)
             for number, (source, target, *rest) in enumerate(records)
@@ -103,12 +100,12 @@ def weakness(link: Link) -> tuple[bool, float]:
     return link.kind == "rival", -math.inf if math.isnan(weight) else -weight
 
 
-def _graph_records(graph: Graph) -> Iterable[tuple[Any, ...]]:
+def _graph_records(graph: Drawn) -> Iterable[tuple[Any, ...]]:
     yield from ((*pair, "arrow") for pair in graph.directed)
     yield from ((*pair, "open") for pair in graph.undirected)
 
 
-def _result_records(result: Result, rivals: bool) -> Iterable[tuple[Any, ...]]:
+def _result_records(result: Reported, rivals: bool) -> Iterable[tuple[Any, ...]]:
     columns = ["source", "target", *Link._fields[3:]]
     edges = result.edges
     tables = [edges.assign(kind=["arrow" if directed else "open" for directed in edges["directed"]])]

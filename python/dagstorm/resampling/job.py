@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from dagstorm.data import Table
+from dagstorm.graph.pattern import Pattern
 from dagstorm.knowledge import resolve_knowledge
 from dagstorm.native import Indices, core
 from dagstorm.options import LARGEST_SEED, Options
-from dagstorm.pattern import Pattern
 from dagstorm.pipeline import learn, prepare_score
 from dagstorm.progress import Progress
 from dagstorm.resampling.stop import Stop
-from dagstorm.table import Table
 
 EFFORT_SHARE = 0.25
 """A resample's rare slip costs an edge one vote, so the last long stretch of a search is not worth it."""

@@ -10,7 +10,7 @@ from itertools import takewhile
 from joblib import Parallel, delayed
 from joblib.parallel import LokyBackend, get_active_backend
 
-from dagstorm.pattern import Pattern
+from dagstorm.graph.pattern import Pattern
 from dagstorm.resampling.job import EFFORT_SHARE, Job
 from dagstorm.resampling.stop import Stop
 

@@ -1,7 +1,8 @@
 """What `discover` returns, and how it is saved and loaded."""
 
+from dagstorm.diagnostics import Fit
 from dagstorm.result.effects import Effect
-from dagstorm.result.fit import Fit
+from dagstorm.result.interruption import Interrupted
 from dagstorm.result.model import Result, load
 
-__all__ = ["Effect", "Fit", "Result", "load"]
+__all__ = ["Effect", "Fit", "Interrupted", "Result", "load"]

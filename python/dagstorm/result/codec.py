@@ -12,9 +12,15 @@ from typing import Any
 
 import numpy as np
 
-import dagstorm
 from dagstorm.errors import DataError
+from dagstorm.knowledge import Knowledge, Tier
+from dagstorm.scores.discrete import BDeu
+from dagstorm.search.k2 import K2, K2BSO, K2GA, K2Random
+from dagstorm.search.mcfhh import MCFHH
 
+_SETTINGS: dict[str, type] = {
+    kind.__name__: kind for kind in (Knowledge, Tier, BDeu, K2, K2BSO, K2GA, K2Random, MCFHH)
+}
 _Tags = dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]]
 
 
@@ -54,7 +60,7 @@ def encode(value: Any, *, or_describe: bool = False) -> Any:
         return [encode(item, or_describe=or_describe) for item in value]
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    if is_dataclass(value) and _public_class(type(value).__name__) is type(value):
+    if is_dataclass(value) and _SETTINGS.get(type(value).__name__) is type(value):
         content = {field.name: getattr(value, field.name) for field in fields(value) if field.init}
         return {
             type(value).__name__: {
@@ -75,12 +81,6 @@ def decode(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     [(tag, content)] = value.items()
-    if kind := _public_class(tag):
+    if kind := _SETTINGS.get(tag):
         return kind(**{name: decode(item) for name, item in content.items()})
     return _tags()[tag][2](decode(content))
-
-
-def _public_class(name: str) -> type | None:
-    """Knowledge, a configured method or a configured score."""
-    found = getattr(dagstorm, name) if name in dagstorm.__all__ else None
-    return found if isinstance(found, type) and is_dataclass(found) else None

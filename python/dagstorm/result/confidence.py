@@ -1,13 +1,11 @@
 """How often resamples found each edge and each direction, and the graph that they agree on."""
 
 from dataclasses import dataclass
-from graphlib import CycleError, TopologicalSorter
-from itertools import pairwise
 
 import numpy as np
 
-from dagstorm.native import Floats, Indices
-from dagstorm.pattern import Basis, Pattern
+from dagstorm.graph.pattern import Pattern
+from dagstorm.native import Floats, Indices, core
 
 
 @dataclass(frozen=True)
@@ -21,7 +19,7 @@ class Tally:
     @classmethod
     def of(cls, best: Pattern, patterns: list[Pattern]) -> "Tally":
         arrows = np.vstack([best.arrows, *(pattern.arrows for pattern in patterns)])
-        is_open = np.concatenate([best.basis, *(pattern.basis for pattern in patterns)]) == Basis.UNDECIDED
+        is_open = ~np.concatenate([pattern.is_directed for pattern in (best, *patterns)])
         keys = arrows.min(axis=1) << 32 | arrows.max(axis=1)
         _, first, pair = np.unique(keys, return_index=True, return_inverse=True)
         way = np.where(is_open, 2, arrows[:, 0] != arrows[first[pair], 0])
@@ -53,22 +51,6 @@ class Tally:
         arrows = np.where(self.counts[:, :1] >= self.counts[:, 1:2], self.pairs, self.pairs[:, ::-1])[
             directed
         ]
-
-        parents: dict[int, dict[int, int]] = {}
-        for rank, (parent, child) in enumerate(arrows[np.argsort(-votes[directed], kind="stable")].tolist()):
-            ranks = parents.setdefault(child, {})
-            if max_parents is None or len(ranks) < max_parents:
-                ranks[parent] = rank
-        while cycle := _find_cycle(parents):
-            parent, child = max(pairwise(cycle), key=lambda arrow: parents[arrow[1]][arrow[0]])
-            del parents[child][parent]
-        left = [(parent, child) for child, ranks in parents.items() for parent in ranks]
-        return np.array(left, np.int64).reshape(-1, 2), self.pairs[kept & ~directed]
-
-
-def _find_cycle(parents: dict[int, dict[int, int]]) -> list[int]:
-    try:
-        TopologicalSorter(parents).prepare()
-    except CycleError as error:
-        return list(error.args[1])
-    return []
+        arrows = arrows[np.argsort(-votes[directed], kind="stable")]
+        fits = core.acyclic_subset(int(self.pairs.max(initial=0)) + 1, arrows, max_parents)
+        return arrows[fits], self.pairs[kept & ~directed]

@@ -6,16 +6,13 @@ covariance, so that of the fitted DAG serves for each of them.
 """
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dagstorm.native import Floats
-from dagstorm.pattern import Basis, Pattern
-from dagstorm.result.order import parents_in_order
+from dagstorm.graph.pattern import Pattern
+from dagstorm.native import Floats, core
 from dagstorm.result.weights import Weights
 
 MOST_PARENT_SETS = 2**16
@@ -44,7 +41,7 @@ class Effect:
 def total_effect(pattern: Pattern, weights: Weights, source: int, target: int) -> Effect | None:
     """None if the effect passes through something that has no slope."""
     arrows = pattern.arrows
-    is_open = (pattern.basis == Basis.UNDECIDED) & (arrows == source).any(axis=1)
+    is_open = ~pattern.is_directed & (arrows == source).any(axis=1)
     has_slope = ~np.isnan(weights.coefficient)
     parents = arrows[~is_open & has_slope & (arrows[:, 1] == source), 0].tolist()
     siblings = (arrows[is_open & has_slope].sum(axis=1) - source).tolist()
@@ -62,8 +59,8 @@ def total_effect(pattern: Pattern, weights: Weights, source: int, target: int) -
     if not siblings:
         return Effect(estimate, estimate, estimate)
 
-    choices = list(islice(_possible_parents(pattern, siblings), MOST_PARENT_SETS + 1))
-    if len(choices) > MOST_PARENT_SETS:
+    choices = core.Pdag(len(weights.noise), pattern).possible_parents(siblings, MOST_PARENT_SETS)
+    if choices is None:
         return Effect(estimate, math.nan, math.nan)
     loadings = influence * np.nan_to_num(weights.noise)[:, None]
     scales = np.abs(loadings).max(axis=0)
@@ -89,31 +86,11 @@ def _influence(pattern: Pattern, weights: Weights, targets: list[int]) -> tuple[
     influence[targets, range(len(targets))] = 1
     reaches, unknown = np.zeros((2, nodes), bool)
     reaches[targets[1]] = True
-    for child, parents in reversed(parents_in_order(pattern.arrows, nodes).items()):
-        for parent in parents:
-            slope = slopes[parent, child]
-            reaches[parent] |= reaches[child]
-            unknown[parent] |= reaches[child] if math.isnan(slope) else unknown[child]
-            if not math.isnan(slope):
-                influence[parent] += slope * influence[child]
+    order = core.Pdag(nodes, Pattern.of(pattern.arrows, True)).topological_order()
+    rank = {node: place for place, node in enumerate(order)}
+    for (parent, child), slope in sorted(slopes.items(), key=lambda edge: -rank[edge[0][1]]):
+        reaches[parent] |= reaches[child]
+        unknown[parent] |= reaches[child] if math.isnan(slope) else unknown[child]
+        if not math.isnan(slope):
+            influence[parent] += slope * influence[child]
     return influence, unknown
-
-
-def _possible_parents(pattern: Pattern, siblings: list[int]) -> Iterator[tuple[int, ...]]:
-    """The sets of siblings that can all point at the source without a new collider or a cycle."""
-    among = np.isin(pattern.arrows, siblings).all(axis=1)
-    adjacent = {frozenset(pair) for pair in pattern.arrows[among].tolist()}
-    directed = pattern.arrows[among & (pattern.basis != Basis.UNDECIDED)].tolist()
-
-    causes = {node: {parent for parent, child in directed if child == node} for node in siblings}
-
-    def extend(chosen: tuple[int, ...], rest: list[int]) -> Iterator[tuple[int, ...]]:
-        yield chosen
-        for index, node in enumerate(rest):
-            if causes[node].issubset(chosen):
-                joined = [other for other in rest[index + 1 :] if frozenset((node, other)) in adjacent]
-                yield from extend((*chosen, node), joined)
-
-    # Causes come first, so a sibling can be refused as soon as one of its causes has been passed over.
-    order = parents_in_order(pattern.arrows[among], max(siblings) + 1)
-    return extend((), [node for node in order if node in causes])

@@ -7,25 +7,25 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from dagstorm.data import Note
+from dagstorm.diagnostics import Fit
 from dagstorm.errors import DataError
 from dagstorm.files import FilePath, write_atomically
 from dagstorm.graph import Graph
-from dagstorm.graph.names import with_suggestion
+from dagstorm.graph.pattern import Pattern, Reason
+from dagstorm.names import with_suggestion
 from dagstorm.native import Floats, Indices
-from dagstorm.pattern import Basis, Pattern
 from dagstorm.result import storage
 from dagstorm.result.confidence import Tally
 from dagstorm.result.effects import Effect, total_effect
-from dagstorm.result.fit import Fit
-from dagstorm.result.later import Later
+from dagstorm.result.lazy import Lazy
 from dagstorm.result.summary import summarise
 from dagstorm.result.weights import Weights
-from dagstorm.table import Note
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from dagstorm.report import Picture
+    from dagstorm.report.picture import Picture
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -51,8 +51,8 @@ class Result:
     _pattern: Pattern
     _trace: Floats
     _heuristics: list[tuple[str, int, float]]
-    _weights: Later[Weights]
-    _fit: Later[Fit]
+    _weights: Lazy[Weights]
+    _fit: Lazy[Fit]
     _tally: Tally | None = None
 
     @cached_property
@@ -74,17 +74,17 @@ class Result:
     def _edges(self) -> "pd.DataFrame":
         import pandas as pd
 
-        weights, basis = self._weights.get(), self._pattern.basis
+        weights, reasons = self._weights.get(), self._pattern.reasons
         columns = {
             **self._ends(self._pattern.arrows),
-            "directed": basis != Basis.UNDECIDED,
-            "basis": np.array([str(reason) for reason in Basis])[basis],
+            "directed": self._pattern.is_directed,
+            "basis": np.array([str(reason) for reason in Reason])[reasons],
             "strength": weights.strength,
             "coefficient": weights.coefficient,
             "standard_error": weights.standard_error,
         }
         if self._tally:
-            columns["confidence"], columns["direction_confidence"], _ = self._tally.shares[: len(basis)].T
+            columns["confidence"], columns["direction_confidence"], _ = self._tally.shares[: len(reasons)].T
         return pd.DataFrame(columns).sort_values(
             "strength", ascending=False, kind="stable", ignore_index=True
         )
@@ -171,21 +171,21 @@ class Result:
         self, path: FilePath | None = None, *, around: Hashable | None = None, steps: int = 1
     ) -> "Picture":
         """Draws the graph, or what lies within `steps` edges of one column. `path` ends in .svg or .png."""
-        from dagstorm import report
+        from dagstorm.report import output
 
-        return report.plot(self, path, around=around, steps=steps)
+        return output.plot(self, path, around=around, steps=steps)
 
     def plot_convergence(self, path: FilePath | None = None) -> "Picture":
         """Draws the best score against time, with each heuristic's use."""
-        from dagstorm import report
+        from dagstorm.report import output
 
-        return report.plot_convergence(self, path)
+        return output.plot_convergence(self, path)
 
     def report(self, path: FilePath) -> None:
         """Writes one self-contained HTML file."""
-        from dagstorm import report
+        from dagstorm.report import output
 
-        report.write_report(self, path)
+        output.write_report(self, path)
 
     def save(self, path: FilePath) -> None:
         """Writes all of the result, but none of the table's rows, as JSON that `dagstorm.load` reads."""
@@ -199,9 +199,9 @@ class Result:
         return self.summary()
 
     def _repr_svg_(self) -> str:
-        from dagstorm import report
+        from dagstorm.report import output
 
-        return report.preview(self)
+        return output.preview(self)
 
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}

@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
+from dagstorm.data import Note
+from dagstorm.diagnostics import Fit, Violation
 from dagstorm.errors import DataError
 from dagstorm.files import FilePath
+from dagstorm.graph import Graph
+from dagstorm.graph.pattern import Pattern, Reason
 from dagstorm.native import Floats, Indices
-from dagstorm.pattern import Basis, Pattern
 from dagstorm.result.codec import decode, encode
 from dagstorm.result.confidence import Tally
-from dagstorm.result.fit import Fit, Violation
-from dagstorm.result.later import known
-from dagstorm.result.order import parents_in_order
+from dagstorm.result.lazy import known
 from dagstorm.result.weights import Weights
-from dagstorm.table import Note
 
 FORMAT = "dagstorm result"
 VERSION = 1
@@ -44,7 +44,7 @@ def to_json(state: dict[str, Any]) -> str:
         state["_tally"],
     )
     nodes = encode(list(state["_names"]))
-    is_open = pattern.basis == Basis.UNDECIDED
+    is_open = ~pattern.is_directed
     document = {
         "format": FORMAT,
         "version": VERSION,
@@ -57,7 +57,7 @@ def to_json(state: dict[str, Any]) -> str:
         "noise": _numbers(weights.noise),
         "edges": {
             "pairs": pattern.arrows.tolist(),
-            "basis": [str(Basis(basis)) for basis in pattern.basis.tolist()],
+            "basis": [str(Reason(basis)) for basis in pattern.reasons.tolist()],
             **{name: _numbers(getattr(weights, name)) for name in PER_EDGE},
         },
         "notes": [{**vars(note), "columns": encode(list(note.columns))} for note in state["notes"]],
@@ -100,8 +100,8 @@ def _state(document: dict[str, Any]) -> dict[str, Any]:
     edges, fit, resampled = document["edges"], document["fit"], document["bootstrap"]
     arrows = _pairs(edges["pairs"], len(names))
     # Refuses a cycle.
-    parents_in_order(arrows, len(names))
-    bases = {str(basis): basis for basis in Basis}
+    Graph(names, [(names[parent], names[child]) for parent, child in arrows.tolist()])
+    bases = {str(basis): basis for basis in Reason}
     basis = np.array([bases[name] for name in edges["basis"]], np.uint8).reshape(len(arrows))
     strength, coefficient, error = (np.array(edges[name], float).reshape(len(arrows)) for name in PER_EDGE)
     noise = np.array(document["noise"], float).reshape(len(names))
@@ -123,7 +123,7 @@ def _state(document: dict[str, Any]) -> dict[str, Any]:
             Note(**{**note, "columns": tuple(decode(note["columns"]))}) for note in document["notes"]
         ),
         "_names": names,
-        "_pattern": Pattern(arrows, basis),
+        "_pattern": Pattern.of(arrows, basis != Reason.UNDECIDED, basis),
         "_trace": np.array(document["trace"], float).reshape(-1, 2),
         "_heuristics": [(str(name), int(calls), float(gain)) for name, calls, gain in document["heuristics"]],
         "_weights": known(Weights(strength, coefficient, error, noise)),

@@ -3,12 +3,10 @@
 import math
 import textwrap
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from dagstorm.result.text import counted, printable
-
-if TYPE_CHECKING:
-    from dagstorm.result.model import Result
+from dagstorm.report.subject import Reported
+from dagstorm.text import counted, printable
 
 WIDTH = 100
 ENDINGS = {
@@ -18,7 +16,7 @@ ENDINGS = {
 }
 
 
-def summarise(result: "Result", most_edges: int | None) -> str:
+def summarise(result: Reported, most_edges: int | None) -> str:
     edges = result.edges
     undirected = int((~edges["directed"]).sum())
     size = f"{counted(len(result.graph.nodes), 'column')}, {counted(result.rows, 'row')}"

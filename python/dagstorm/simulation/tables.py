@@ -12,9 +12,9 @@ from dagstorm.checks import number, whole
 from dagstorm.errors import DataError
 from dagstorm.files import FilePath
 from dagstorm.graph import Graph, as_graph
-from dagstorm.graph.formats import format_of, parse_file
-from dagstorm.graph.formats.bif import Network, parse_network
-from dagstorm.graph.names import with_suggestion
+from dagstorm.io.graphs import format_of, parse_file
+from dagstorm.io.graphs.bif import Network, parse_network
+from dagstorm.names import with_suggestion
 from dagstorm.native import Indices
 from dagstorm.simulation import equations
 from dagstorm.simulation.equations import RAW, STANDARDISED, Category, Column
@@ -56,8 +56,8 @@ def simulate(
     rng = np.random.default_rng(seed)
     source = _source(graph, nodes, degree, rng)
     if isinstance(source, Network) and model in (None, "categorical"):
-        return Sample(_draw_network(source, rows, rng), source.graph)
-    dag = source.graph if isinstance(source, Network) else source.to_dag()
+        return Sample(_draw_network(source, rows, rng), Graph.from_lists(source.graph))
+    dag = Graph.from_lists(source.graph) if isinstance(source, Network) else source.to_dag()
     if model in ("mixed", "categorical"):
         return Sample(_draw_mixed(dag, 0.5 if model == "mixed" else 1.0, rows, rng), dag)
     return Sample(_draw_numbers(dag, model or "gaussian", rows, rng), dag)
@@ -80,7 +80,13 @@ def _source(
         raise DataError(
             f"there is no graph {with_suggestion(str(graph), known)}; choose from {', '.join(known)}"
         )
-    return parse_file(path, parse_network) if format_of(path) == "bif" else Graph.read(path)
+    return parse_file(path, _checked_network) if format_of(path) == "bif" else Graph.read(path)
+
+
+def _checked_network(text: str) -> Network:
+    network = parse_network(text)
+    Graph.from_lists(network.graph)
+    return network
 
 
 def _families(dag: Graph) -> Iterator[tuple[int, list[int]]]:
@@ -128,14 +134,14 @@ def _draw_mixed(dag: Graph, share: float, rows: int, rng: Generator) -> "pd.Data
 def _draw_network(network: Network, rows: int, rng: Generator) -> "pd.DataFrame":
     import pandas as pd
 
-    names = list(network.states)
+    names, graph = list(network.states), Graph.from_lists(network.graph)
     codes: dict[str, Indices] = {}
-    for node in network.graph.native.topological_order():
+    for node in graph.native.topological_order():
         name = names[node]
         causes = [codes[parent] for parent in network.parents[name]]
         codes[name] = equations.tabled_category(causes, network.table(name), rows, rng)
     typed = {name: pd.Categorical.from_codes(codes[name], pd.Index(network.states[name])) for name in names}
-    return _frame(typed, network.graph)
+    return _frame(typed, graph)
 
 
 def _frame(columns: Any, graph: Graph) -> "pd.DataFrame":

@@ -6,6 +6,7 @@ use crate::run::Run;
 #[derive(Clone, Debug)]
 pub struct Moments {
     rows: f64,
+    means: Vec<f64>,
     deviations: Vec<f64>,
     correlation: Vec<f64>,
 }
@@ -14,7 +15,12 @@ impl Moments {
     /// `correlation` is square, with a row for each deviation.
     pub fn new(rows: f64, deviations: Vec<f64>, correlation: Vec<f64>) -> Self {
         assert_eq!(correlation.len(), deviations.len().pow(2));
-        Self { rows, deviations, correlation }
+        Self { rows, means: vec![0.0; deviations.len()], deviations, correlation }
+    }
+
+    pub fn with_means(self, means: Vec<f64>) -> Self {
+        assert_eq!(means.len(), self.columns());
+        Self { means, ..self }
     }
 
     /// From complete, finite columns. `centres` and `scales` need only be near each column's mean and
@@ -42,7 +48,7 @@ impl Moments {
         products.truncate(columns * columns);
         let mut moments = Self::from_covariance(products, rows);
         moments.deviations.iter_mut().zip(scales).for_each(|(deviation, scale)| *deviation *= scale);
-        moments
+        moments.with_means((0..columns).map(|i| centres[i] + means[i] * scales[i]).collect())
     }
 
     /// From a square covariance matrix. A column without variance is uncorrelated with every other.
@@ -55,7 +61,7 @@ impl Moments {
             row.iter_mut().zip(&factors).for_each(|(cell, factor)| *cell *= factors[i] * factor);
             row[i] = 1.0;
         }
-        Self { rows, deviations, correlation: matrix }
+        Self::new(rows, deviations, matrix)
     }
 
     /// The sample size, which need not be whole where cells are missing.
@@ -65,6 +71,11 @@ impl Moments {
 
     pub fn columns(&self) -> usize {
         self.deviations.len()
+    }
+
+    /// Zeros, if only a covariance was given.
+    pub fn means(&self) -> &[f64] {
+        &self.means
     }
 
     /// Standard deviations in the table's units, with the row count as divisor.

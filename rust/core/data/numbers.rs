@@ -39,6 +39,11 @@ impl<'a> Numbers<'a> {
         self.values[self.starts[column] + row * self.row_step]
     }
 
+    pub fn gather(&self, column: usize, rows: &[usize]) -> Vec<f64> {
+        let (cells, step) = (&self.values[self.starts[column]..], self.row_step);
+        rows.iter().map(|&row| cells[row * step]).collect()
+    }
+
     /// Copies a stretch of one column. Short stretches of all columns in turn suit either layout.
     #[inline]
     pub fn read(&self, column: usize, rows: Range<usize>, out: &mut [f64]) {

@@ -1,7 +1,7 @@
 //! The equivalence class of a DAG: the arrows that all DAGs which fit equally well have in common.
 
 use super::meek::propagate;
-use super::{Basis, Dag, Pdag};
+use super::{Dag, Pdag, Reason};
 use crate::knowledge::Knowledge;
 
 /// The class that observation alone identifies.
@@ -20,15 +20,16 @@ pub fn identify(dag: &Dag, knowledge: &Knowledge, targets: &[usize]) -> Pdag {
     let mut graph = Pdag::skeleton(dag);
     let mut directed = Vec::new();
     for (place, (parent, child)) in dag.arrows().enumerate() {
-        graph.edges[place].basis = if knowledge.directs(parent, child) {
-            Basis::Knowledge
+        let reason = if knowledge.directs(parent, child) {
+            Reason::Knowledge
         } else if is_target[parent] || is_target[child] {
-            Basis::Intervention
+            Reason::Intervention
         } else if collides(&graph, parent, dag.parents(child).iter().copied()) {
-            Basis::Collider
+            Reason::Collider
         } else {
             continue;
         };
+        graph.edges[place].decide(reason);
         directed.push(place);
     }
     propagate(&mut graph, directed, |_, _| true);

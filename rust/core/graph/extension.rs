@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use super::Pdag;
 
-/// Turns the undecided edges so that all edges together form a DAG. No basis changes.
+/// Turns the undecided edges so that all edges together form a DAG. No reason changes.
 ///
 /// The DAG has no collider beyond those of the arrows, if such a DAG exists. Undecided edges are turned only
 /// where they must be, since some scores prefer the directions that the search gave them.

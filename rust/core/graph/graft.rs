@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Arrow, Basis, Edge, Pdag};
+use super::{Arrow, Edge, Pdag, Reason};
 use crate::knowledge::Knowledge;
 
 /// The `found` edges, the required arrows that they lack, and an edge for each `joined` pair.
@@ -12,18 +12,18 @@ use crate::knowledge::Knowledge;
 /// left out. The same goes for a joined pair.
 pub fn graft(found: &[Edge], joined: &[Arrow], knowledge: &Knowledge) -> Pdag {
     let nodes = knowledge.required().nodes();
-    let required = knowledge.required().arrows().map(|arrow| Edge::new(arrow, Basis::Knowledge));
-    let joined = joined.iter().map(|&pair| Edge::new(pair, Basis::Undecided));
+    let required = knowledge.required().arrows().map(|arrow| Edge::new(arrow, Reason::Knowledge));
+    let joined = joined.iter().map(|&pair| Edge::new(pair, Reason::Undecided));
     let mut seen = FxHashSet::default();
     let mut wanted: Vec<Edge> = required.chain(found.iter().copied()).chain(joined).collect();
     wanted
         .retain(|edge| edge.from != edge.to && seen.insert((edge.from.min(edge.to), edge.from.max(edge.to))));
 
     // An edge counts in this graph once it is directed.
-    let unplaced = wanted.iter().map(|edge| Edge::new(edge.arrow(), Basis::Undecided));
+    let unplaced = wanted.iter().map(|edge| Edge::new(edge.arrow(), Reason::Undecided));
     let mut placed = Pdag::link(nodes, unplaced.collect());
     let mut requirements = Pdag::skeleton(knowledge.required());
-    requirements.edges.iter_mut().for_each(|edge| edge.basis = Basis::Knowledge);
+    requirements.edges.iter_mut().for_each(|edge| edge.decide(Reason::Knowledge));
 
     let mut edges = Vec::new();
     for (place, edge) in wanted.into_iter().enumerate() {
@@ -34,11 +34,11 @@ pub fn graft(found: &[Edge], joined: &[Arrow], knowledge: &Knowledge) -> Pdag {
         else {
             continue;
         };
-        placed.edges[place] = Edge::new(arrow, Basis::Knowledge);
+        placed.edges[place] = Edge::new(arrow, Reason::Knowledge);
         let known =
             || knowledge.directs(parent, child) || requirements.descendants(parent).any(|node| node == child);
         let overruled = if edge.is_directed() { arrow != edge.arrow() } else { known() };
-        edges.push(Edge::new(arrow, if overruled { Basis::Knowledge } else { edge.basis }));
+        edges.push(Edge::new(arrow, if overruled { Reason::Knowledge } else { edge.reason }));
     }
     Pdag::link(nodes, edges)
 }

@@ -1,6 +1,6 @@
 //! Meek's four rules (1995): the arrows that follow if no cycle and no further collider may arise.
 
-use super::{Arrow, Basis, Edge, Pdag};
+use super::{Arrow, Edge, Pdag, Reason};
 
 /// Draws all that follows from the arrows at `places`, the earlier ones first, as far as `permits` agrees.
 ///
@@ -25,7 +25,7 @@ pub(super) fn propagate(graph: &mut Pdag, mut places: Vec<usize>, permits: impl 
         for arrow in forced.drain(..) {
             let place = graph.place(arrow.0, arrow.1).expect("the rules direct existing edges");
             if !graph.edges[place].is_directed() && permits(graph, arrow) {
-                graph.edges[place] = Edge::new(arrow, Basis::Propagation);
+                graph.edges[place] = Edge::new(arrow, Reason::Propagation);
                 places.push(place);
             }
         }

@@ -1,20 +1,28 @@
 //! Graph types and the algorithms on them. All are sparse: work follows the edges, never the pairs of nodes.
 
+mod acyclic;
 mod class;
 mod compare;
 mod dag;
+mod edge;
 mod extension;
 mod graft;
 mod meek;
+mod mixed;
+mod parent_sets;
 mod pdag;
 mod settle;
 
+pub use acyclic::acyclic_subset;
 pub use class::{cpdag, identify};
 pub use compare::{Differences, compare};
 pub use dag::{Dag, Parents};
+pub use edge::{Edge, Mark, Reason};
 pub use extension::extend;
 pub use graft::graft;
-pub use pdag::{Basis, Edge, Pdag};
+pub use mixed::Graph;
+pub use parent_sets::possible_parents;
+pub use pdag::Pdag;
 pub use settle::settle;
 
 /// An arrow as (parent, child).

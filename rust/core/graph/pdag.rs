@@ -1,158 +1,49 @@
-//! A partially directed graph whose arrows form no cycle.
+//! The checked view of a graph as partially directed: arrows that form no cycle, and open edges.
 
-use rustc_hash::FxHashSet;
+use std::ops::{Deref, DerefMut};
 
-use super::{Arrow, Dag};
+use super::{Arrow, Dag, Edge, Graph, Reason};
 use crate::error::Error;
 
-/// Why an edge points as it does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Basis {
-    Undecided,
-    Collider,
-    Propagation,
-    Knowledge,
-    Intervention,
-    NoiseModel,
-}
-
-impl Basis {
-    /// In the order of their numbers.
-    pub const ALL: [Self; 6] = [
-        Self::Undecided,
-        Self::Collider,
-        Self::Propagation,
-        Self::Knowledge,
-        Self::Intervention,
-        Self::NoiseModel,
-    ];
-}
-
-/// An undecided edge has a direction too, but only as a proposal for whoever needs a DAG.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Edge {
-    pub from: usize,
-    pub to: usize,
-    pub basis: Basis,
-}
-
-impl Edge {
-    pub fn new((from, to): Arrow, basis: Basis) -> Self {
-        Self { from, to, basis }
-    }
-
-    pub fn arrow(&self) -> Arrow {
-        (self.from, self.to)
-    }
-
-    pub fn is_directed(&self) -> bool {
-        self.basis != Basis::Undecided
-    }
-
-    pub fn leaves(&self, node: usize) -> bool {
-        self.is_directed() && self.from == node
-    }
-
-    pub fn enters(&self, node: usize) -> bool {
-        self.is_directed() && self.to == node
-    }
-}
-
-/// The skeleton is fixed, and each edge keeps its place in the list however it is directed.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Pdag {
-    pub(super) edges: Vec<Edge>,
-    /// For each node, (neighbour, place of the edge), by ascending neighbour.
-    links: Vec<Vec<(usize, usize)>>,
-}
+pub struct Pdag(Graph);
 
 impl Pdag {
     pub fn new(nodes: usize, edges: Vec<Edge>) -> Result<Self, Error> {
-        if let Some(edge) = edges.iter().find(|edge| edge.from == edge.to) {
-            return Err(Error::Cycle(vec![edge.from]));
+        if let Some(edge) = edges.iter().find(|edge| ![Edge::DIRECTED, Edge::OPEN].contains(&edge.marks)) {
+            return Err(Error::WrongMarks(edge.arrow()));
         }
         Dag::from_arrows(nodes, edges.iter().filter(|edge| edge.is_directed()).map(Edge::arrow))?;
-        let graph = Self::link(nodes, edges);
-        for (node, links) in graph.links.iter().enumerate() {
-            if let Some(twins) = links.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-                return Err(Error::JoinedTwice((node, twins[0].0)));
-            }
-        }
-        Ok(graph)
+        Graph::new(nodes, edges).map(Self)
     }
 
-    /// The edges of `dag`, all undecided.
+    /// The edges of `dag`, all open.
     pub fn skeleton(dag: &Dag) -> Self {
-        Self::link(dag.nodes(), dag.arrows().map(|arrow| Edge::new(arrow, Basis::Undecided)).collect())
+        Self::link(dag.nodes(), dag.arrows().map(|arrow| Edge::new(arrow, Reason::Undecided)).collect())
     }
 
     pub(super) fn link(nodes: usize, edges: Vec<Edge>) -> Self {
-        let mut links = vec![Vec::new(); nodes];
-        for (place, edge) in edges.iter().enumerate() {
-            links[edge.from].push((edge.to, place));
-            links[edge.to].push((edge.from, place));
-        }
-        links.iter_mut().for_each(|list| list.sort_unstable());
-        Self { edges, links }
-    }
-
-    pub fn nodes(&self) -> usize {
-        self.links.len()
-    }
-
-    pub fn edges(&self) -> &[Edge] {
-        &self.edges
-    }
-
-    /// The place in [`Self::edges`] of the edge between two nodes.
-    pub fn place(&self, one: usize, other: usize) -> Option<usize> {
-        let links = &self.links[one];
-        links.binary_search_by_key(&other, |link| link.0).ok().map(|found| links[found].1)
-    }
-
-    pub fn adjacent(&self, one: usize, other: usize) -> bool {
-        self.place(one, other).is_some()
-    }
-
-    pub fn degree(&self, node: usize) -> usize {
-        self.links[node].len()
-    }
-
-    /// Every adjacent node, with the edge to it.
-    pub fn neighbours(&self, node: usize) -> impl Iterator<Item = (usize, Edge)> + '_ {
-        self.links[node].iter().map(|&(other, place)| (other, self.edges[place]))
-    }
-
-    pub fn parents(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
-        self.neighbours(node).filter(move |(_, edge)| edge.enters(node)).map(|(parent, _)| parent)
-    }
-
-    /// The nodes adjacent to both, each with its edge to `one` and its edge to `other`.
-    pub(super) fn shared(&self, one: usize, other: usize) -> impl Iterator<Item = (usize, Edge, Edge)> + '_ {
-        // Walking the shorter list keeps hubs cheap.
-        let swapped = self.degree(other) < self.degree(one);
-        let (short, long) = if swapped { (other, one) } else { (one, other) };
-        self.neighbours(short).filter_map(move |(node, near)| {
-            let far = self.edges[self.place(long, node)?];
-            Some(if swapped { (node, far, near) } else { (node, near, far) })
-        })
-    }
-
-    /// The nodes that arrows lead to from `start`, itself excluded, found lazily.
-    pub fn descendants(&self, start: usize) -> impl Iterator<Item = usize> + '_ {
-        let (mut seen, mut pending) = (FxHashSet::default(), vec![start]);
-        let walk = std::iter::from_fn(move || {
-            let node = pending.pop()?;
-            let children = self.neighbours(node).filter(|(_, edge)| edge.leaves(node));
-            pending.extend(children.map(|(child, _)| child).filter(|&child| seen.insert(child)));
-            Some(node)
-        });
-        walk.skip(1)
+        Self(Graph::link(nodes, edges))
     }
 
     /// Whether one more arrow would leave the graph without a cycle, and `child` within the limit.
     pub(super) fn has_room(&self, (parent, child): Arrow, max_parents: usize) -> bool {
         (self.degree(child) <= max_parents || self.parents(child).count() < max_parents)
             && !self.descendants(child).any(|node| node == parent)
+    }
+}
+
+impl Deref for Pdag {
+    type Target = Graph;
+
+    fn deref(&self) -> &Graph {
+        &self.0
+    }
+}
+
+/// A graph offers no way to change it outside this module, whose algorithms keep the invariant.
+impl DerefMut for Pdag {
+    fn deref_mut(&mut self) -> &mut Graph {
+        &mut self.0
     }
 }

@@ -2,7 +2,7 @@
 
 use super::class::collides;
 use super::meek::propagate;
-use super::{Arrow, Basis, Edge, Pdag, extend};
+use super::{Arrow, Edge, Pdag, Reason, extend};
 use crate::knowledge::Knowledge;
 
 /// Takes `decisions`, strongest first, and draws what follows from them.
@@ -41,8 +41,8 @@ pub fn settle(graph: &Pdag, decisions: &[Arrow], knowledge: &Knowledge) -> Pdag 
 
 fn attempt(before: &Pdag, decisions: &[Arrow], max_parents: usize) -> Pdag {
     let mut graph = before.clone();
-    for edge in graph.edges.iter_mut().filter(|edge| edge.basis == Basis::Propagation) {
-        edge.basis = Basis::Undecided;
+    for edge in graph.edges.iter_mut().filter(|edge| edge.reason == Reason::Propagation) {
+        edge.decide(Reason::Undecided);
     }
     let taken: Vec<usize> =
         decisions.iter().filter_map(|&arrow| take(&mut graph, arrow, max_parents)).collect();
@@ -59,27 +59,27 @@ fn attempt(before: &Pdag, decisions: &[Arrow], max_parents: usize) -> Pdag {
 fn take(graph: &mut Pdag, arrow: Arrow, max_parents: usize) -> Option<usize> {
     let place = graph.place(arrow.0, arrow.1)?;
     let edge = graph.edges[place];
-    if !matches!(edge.basis, Basis::Undecided | Basis::Collider) {
+    if !matches!(edge.reason, Reason::Undecided | Reason::Collider) {
         return None;
     }
-    graph.edges[place].basis = Basis::Undecided;
+    graph.edges[place].decide(Reason::Undecided);
     let fits = edge.leaves(arrow.0) || graph.has_room(arrow, max_parents);
-    graph.edges[place] = if fits { Edge::new(arrow, Basis::NoiseModel) } else { edge };
+    graph.edges[place] = if fits { Edge::new(arrow, Reason::NoiseModel) } else { edge };
     fits.then_some(place)
 }
 
 /// A collider stands while both its arrows do.
 fn review_colliders(graph: &mut Pdag, before: &Pdag) {
     for (place, old) in before.edges.iter().enumerate() {
-        if old.basis != Basis::Collider || graph.edges[place].arrow() != old.arrow() {
+        if old.reason != Reason::Collider || graph.edges[place].arrow() != old.arrow() {
             continue;
         }
         let kept = before.neighbours(old.to).zip(graph.neighbours(old.to));
         let spouses = kept.filter(|((_, then), (_, now))| then.enters(old.to) && now.to == old.to);
         if collides(before, old.from, spouses.map(|((spouse, _), _)| spouse)) {
-            graph.edges[place].basis = Basis::Collider;
-        } else if graph.edges[place].basis == Basis::Collider {
-            graph.edges[place].basis = Basis::Undecided;
+            graph.edges[place].decide(Reason::Collider);
+        } else if graph.edges[place].reason == Reason::Collider {
+            graph.edges[place].decide(Reason::Undecided);
         }
     }
 }

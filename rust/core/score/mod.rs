@@ -15,17 +15,18 @@ pub use store::Store;
 
 use crate::data::Moments;
 use crate::graph::{Dag, Parents};
+use crate::model::Form;
 
 /// What an edge costs beyond the fit that it brings.
 #[derive(Clone, Copy, Debug)]
-pub struct Charges {
+pub struct Penalties {
     /// Multiplies BIC's (parameters / 2) ln(rows), in the scores that have that term.
     pub penalty: f64,
     /// The sparsity prior, charged for every edge under every score.
     pub per_edge: f64,
 }
 
-impl Charges {
+impl Penalties {
     /// BIC's own penalty, and a prior of ln(nodes) for each edge.
     pub fn standard(nodes: usize) -> Self {
         Self { penalty: 1.0, per_edge: (nodes as f64).ln() }
@@ -34,7 +35,7 @@ impl Charges {
 
 /// A node whose addition to a family would raise its score.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Want {
+pub struct Candidate {
     pub node: u32,
     pub gain: f32,
 }
@@ -82,13 +83,22 @@ pub trait Score: Send + Sync {
     }
 }
 
+/// A score that can hand back the model that it scored.
+pub trait FamilyModel: Score {
+    fn form(&self, child: usize, parents: &[usize]) -> Form;
+
+    fn forms(&self, dag: &Dag) -> Vec<Form> {
+        (0..dag.nodes()).map(|child| self.form(child, dag.parents(child))).collect()
+    }
+}
+
 /// Computes families. An answer depends on the arguments alone, never on earlier calls, and is finite.
 /// Parents come in ascending order.
 pub trait Scorer: Send {
     fn family(&mut self, child: usize, parents: &[usize]) -> f64;
 
     /// Appends, in any order, each node outside the family whose addition alone would raise its score.
-    fn wants(&mut self, child: usize, parents: &[usize], out: &mut Vec<Want>);
+    fn candidates(&mut self, child: usize, parents: &[usize], out: &mut Vec<Candidate>);
 
     /// A shortcut, for scores that have one: adds the best available node while that helps, then drops
     /// the worst parent while that helps.

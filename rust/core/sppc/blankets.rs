@@ -43,7 +43,7 @@ fn grown(family: &Family, store: &mut Store, bar: f64, most: usize) -> Option<Fa
     if family.parents().len() >= most {
         return None;
     }
-    let strongest = store.wants(family).first()?.node as usize;
+    let strongest = store.candidates(family).first()?.node as usize;
     Some(store.toggled(family, strongest))
         .filter(|next| next.score() - family.score() > bar + store.tolerance())
 }

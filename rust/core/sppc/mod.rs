@@ -17,7 +17,7 @@ use crate::data::Moments;
 use crate::graph::{Arrow, Dag};
 use crate::knowledge::Knowledge;
 use crate::run::{Run, Stopped};
-use crate::score::{Charges, Linear, Score, Store};
+use crate::score::{Linear, Penalties, Score, Store};
 use partial::Precision;
 use scored::Gains;
 use separation::{Tests, is_inseparable, separate};
@@ -74,7 +74,7 @@ fn by_correlations(moments: &Arc<Moments>, needed: f64, run: &Run) -> Spaces {
     let global = partial::given_all_others(moments, needed, run).unwrap_or_else(|| {
         // The best of many useless candidates passes a fixed bar at every step, so the bar rises with them.
         let per_edge = needed.max((moments.columns() as f64).ln());
-        let score = Linear::bic(moments.clone(), Charges { penalty: 1.0, per_edge });
+        let score = Linear::bic(moments.clone(), Penalties { penalty: 1.0, per_edge });
         let most = blankets::MOST.min(moments.rows() as usize / 4).max(1);
         Space::joining(&blankets::grow(&score, 0.0, most, run))
     });

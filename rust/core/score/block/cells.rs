@@ -10,12 +10,13 @@ use std::sync::Mutex;
 use multiversion::multiversion;
 use rustc_hash::FxHashMap;
 
-use super::design::{Design, Source};
+use super::design::Design;
 use super::logistic;
-use super::vectors::{dot, eliminate, sum};
+use crate::data::Dataset;
 use crate::run::Run;
 use crate::score::experiments::Experiments;
 use crate::score::family::family_key;
+use crate::vectors::{dot, eliminate, sum};
 
 /// The fewest rows of an occupied cell, for each parameter of its regression.
 const ROWS_PER_PARAMETER: f64 = 3.0;
@@ -36,13 +37,13 @@ pub struct Cells {
     rows: usize,
     weight: f64,
     penalty: f64,
-    /// A pass over the rows is too dear to repeat for each lane's store, and for each scan of wants.
+    /// A pass over the rows is too dear to repeat for each lane's store, and for each scan of candidates.
     remembered: Mutex<FxHashMap<u64, Option<f64>>>,
 }
 
 impl Cells {
     pub fn new(
-        source: &Source,
+        source: &Dataset,
         design: &Design,
         experiments: &Experiments,
         weight: f64,

@@ -8,7 +8,7 @@ use faer::{Mat, Side};
 
 use multiversion::multiversion;
 
-use super::vectors::{dot, exp, subtract, sum, sum_of_logs};
+use crate::vectors::{dot, exp, subtract, sum, sum_of_logs};
 
 const MOST_PASSES: usize = 8;
 /// A step that promises less log-likelihood than this is believed without another pass.

@@ -11,12 +11,12 @@ use faer::linalg::solvers::Solve;
 use faer::{Mat, Side};
 use multiversion::multiversion;
 
-use super::scale::spread_rows;
-use super::vectors::{dot, subtract, sum};
+use crate::data::spread_rows;
 use crate::data::{Moments, Numbers, gram};
 use crate::run::Run;
 use crate::score::experiments::Experiments;
-use crate::score::{Charges, Linear, Score};
+use crate::score::{Linear, Penalties, Score};
+use crate::vectors::{dot, subtract, sum};
 
 const MOST_COLUMNS: usize = 64;
 /// A column itself, and the curves that stand for it.
@@ -43,7 +43,7 @@ pub struct Bend {
 /// are excused easily, which no longer counts once the table is known not to be linear.
 pub fn find_bend(table: &Numbers, moments: &Arc<Moments>, experiments: &Experiments) -> Option<Bend> {
     let rows = spread_rows(table.rows(), (table.rows() / 8).clamp(1000, 6000));
-    let linear = Linear::bic(moments.clone(), Charges::standard(table.columns()));
+    let linear = Linear::bic(moments.clone(), Penalties::standard(table.columns()));
     let is_explained = |bend: &Bend, child: usize, other: usize, barred: &[Bend]| {
         let set = experiments.rows_of(child);
         let rows: Vec<usize> = rows.iter().copied().filter(|row| set.binary_search(row).is_err()).collect();
@@ -108,14 +108,14 @@ fn curved_pairs(table: &Numbers, columns: &[usize], rows: &[usize]) -> Vec<Bend>
 
 /// `other`, then the columns that best predict `child` along with it, bar the causes of `barred`.
 fn neighbours(linear: &Linear, child: usize, other: usize, barred: &[Bend]) -> Vec<usize> {
-    let (mut scorer, mut found, mut wants) = (linear.scorer(), vec![other], Vec::new());
+    let (mut scorer, mut found, mut candidates) = (linear.scorer(), vec![other], Vec::new());
     while found.len() <= MOST_NEIGHBOURS {
         let mut parents = found.clone();
         parents.sort_unstable();
-        wants.clear();
-        scorer.wants(child, &parents, &mut wants);
-        wants.retain(|want| barred.iter().all(|bend| bend.cause != want.node as usize));
-        let Some(best) = wants.iter().max_by(|a, b| a.gain.total_cmp(&b.gain)) else { break };
+        candidates.clear();
+        scorer.candidates(child, &parents, &mut candidates);
+        candidates.retain(|candidate| barred.iter().all(|bend| bend.cause != candidate.node as usize));
+        let Some(best) = candidates.iter().max_by(|a, b| a.gain.total_cmp(&b.gain)) else { break };
         found.push(best.node as usize);
     }
     found

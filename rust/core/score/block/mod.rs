@@ -2,7 +2,6 @@
 //!
 //! The rows are reduced once to the Gram matrix of all the blocks, and every family is a regression on it.
 
-mod basis;
 mod cells;
 mod design;
 mod logistic;
@@ -10,14 +9,10 @@ mod look;
 mod products;
 mod regression;
 mod response;
-mod scale;
 mod scorer;
-mod vectors;
 
 use std::ops::Range;
 
-pub use basis::curve_width;
-pub use design::Source;
 pub use look::{Bend, find_bend};
 
 use self::cells::Cells;
@@ -25,7 +20,10 @@ use self::design::Design;
 use self::products::Products;
 use self::response::{Child, Response};
 use super::experiments::Experiments;
-use super::{Charges, Score, Scorer};
+use super::{FamilyModel, Penalties, Score, Scorer};
+use crate::basis::{Scale, Term};
+use crate::data::Dataset;
+use crate::model::Form;
 use crate::run::Run;
 
 /// A family with categories passes over the rows, and so many count as one request to the store.
@@ -43,14 +41,14 @@ pub enum Model {
 
 /// A block score whose size is known, before the pass over the rows that takes the memory.
 pub struct Plan<'a> {
-    source: &'a Source<'a>,
+    source: &'a Dataset<'a>,
     experiments: &'a Experiments,
     model: Model,
     design: Design,
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(source: &'a Source, experiments: &'a Experiments, model: Model, run: &Run) -> Self {
+    pub fn new(source: &'a Dataset, experiments: &'a Experiments, model: Model, run: &Run) -> Self {
         let width = if let Model::Curved(width) = model { width } else { 1 };
         Self { source, experiments, model, design: Design::new(source, width, run) }
     }
@@ -62,10 +60,10 @@ impl<'a> Plan<'a> {
     }
 
     /// `rows` is the sample size, which is less than the table's where cells were filled in.
-    pub fn build(self, rows: f64, charges: Charges, run: &Run) -> Blocks {
+    pub fn build(self, rows: f64, penalties: Penalties, run: &Run) -> Blocks {
         let Self { source, experiments, model, design } = self;
         let products = Products::new(source, &design, experiments, run);
-        let (weight, penalty) = (rows / source.rows() as f64, charges.penalty);
+        let (weight, penalty) = (rows / source.rows() as f64, penalties.penalty);
         let children = run.map(0..source.variables(), |variable| {
             if run.is_interrupted() || design.blocks[variable].is_empty() {
                 return Default::default();
@@ -74,7 +72,7 @@ impl<'a> Plan<'a> {
             (Response::all(&child, source, &design, &products.spreads, model), products.diagonal(variable))
         });
         let (responses, diagonals) = children.into_iter().unzip();
-        let (numbers, per_edge) = (source.numbers.columns(), charges.per_edge);
+        let (numbers, per_edge) = (source.numbers.columns(), penalties.per_edge);
         let edge_price = per_edge + penalty * rows.ln() / 2.0;
         let max_parents = (rows as usize).saturating_sub(2);
         let cells = (!source.levels.is_empty() && !run.is_interrupted())
@@ -84,6 +82,12 @@ impl<'a> Plan<'a> {
             cells,
             products,
             diagonals,
+            terms: design
+                .columns
+                .iter()
+                .map(|(variable, feature)| Term::of(*variable, feature.clone()))
+                .collect(),
+            scales: design.scales,
             blocks: design.blocks,
             numbers,
             responses,
@@ -101,6 +105,8 @@ pub struct Blocks {
     products: Products,
     diagonals: Vec<Option<Vec<f64>>>,
     blocks: Vec<Range<usize>>,
+    terms: Vec<Term>,
+    scales: Vec<Vec<(usize, Scale)>>,
     /// How many of the variables are numbers.
     numbers: usize,
     /// For each child. One that does not vary, or that experiments nearly always set, has none.
@@ -129,5 +135,17 @@ impl Score for Blocks {
 
     fn family_cost(&self) -> u64 {
         self.family_cost
+    }
+}
+
+impl FamilyModel for Blocks {
+    fn form(&self, child: usize, parents: &[usize]) -> Form {
+        let (response, columns) = scorer::BlockScorer::new(self).best_columns(child, parents);
+        let terms = columns.iter().map(|&column| self.terms[column].clone()).collect();
+        match self.scales.get(child) {
+            Some(scales) => Form::Gaussian { scale: scales[response].1, terms },
+            None if parents.iter().all(|&parent| parent >= self.numbers) => Form::Table,
+            None => Form::Logistic { terms },
+        }
     }
 }

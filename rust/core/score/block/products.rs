@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use super::design::{Design, Source};
-use super::vectors::{dot, subtract};
+use super::design::Design;
+use crate::data::Dataset;
 use crate::data::gram;
 use crate::run::Run;
 use crate::score::experiments::Experiments;
+use crate::vectors::{dot, subtract};
 
 /// A column that the earlier ones of its block explain but for this share is rounding, and is zeroed.
 const LEAST_NEW_SHARE: f64 = 1e-9;
@@ -38,7 +39,7 @@ impl Products {
         size_of::<f64>() * (size * size + omitted + if omitted > 0 { SPARE_CELLS } else { 0 })
     }
 
-    pub fn new(source: &Source, design: &Design, experiments: &Experiments, run: &Run) -> Self {
+    pub fn new(source: &Dataset, design: &Design, experiments: &Experiments, run: &Run) -> Self {
         let (size, rows) = (design.columns(), source.rows());
         // A last column of ones yields the sums in the same pass.
         let fill = |column: usize, rows, out: &mut [f64]| match design.columns.get(column) {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::products::Products;
 use super::response::Response;
-use super::vectors::{eliminate, subtract};
+use crate::vectors::{eliminate, subtract};
 
 /// A column with less than this share of its variance left adds only rounding.
 const LEAST_NEW_SHARE: f64 = 1e-10;

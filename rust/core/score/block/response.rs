@@ -4,9 +4,10 @@ use std::f64::consts::TAU;
 use std::ops::Range;
 
 use super::Model;
-use super::basis::Feature;
-use super::design::{Design, Source};
-use super::scale::Scale;
+use super::design::Design;
+use crate::basis::Feature;
+use crate::basis::Scale;
+use crate::data::Dataset;
 
 /// The estimate of information is a few percent out, and must never beat a true likelihood by that alone.
 const CAUTION: f64 = 0.85;
@@ -55,7 +56,7 @@ pub struct Child<'a> {
 }
 
 impl Response {
-    pub fn all(child: &Child, source: &Source, design: &Design, spreads: &[f64], model: Model) -> Vec<Self> {
+    pub fn all(child: &Child, source: &Dataset, design: &Design, spreads: &[f64], model: Model) -> Vec<Self> {
         let kept = (source.rows() - child.omitted.len()) as f64;
         let rows = kept * child.weight;
         if rows < 3.0 {

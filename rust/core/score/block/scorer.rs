@@ -8,9 +8,9 @@ use multiversion::multiversion;
 use super::Blocks;
 use super::regression::{Regression, Stretch, Task};
 use super::response::Response;
-use crate::score::{Scorer, Want};
+use crate::score::{Candidate, Scorer};
 
-/// The rows that one scan for wants may pass over, in all.
+/// The rows that one scan for candidates may pass over, in all.
 const CONFIRMED_ROWS: usize = 200_000;
 
 pub struct BlockScorer<'a> {
@@ -28,6 +28,13 @@ impl<'a> BlockScorer<'a> {
     pub fn new(score: &'a Blocks) -> Self {
         let (curves, fits, chosen, gains) = Default::default();
         Self { score, regression: Regression::default(), curves, fits, chosen, gains }
+    }
+
+    /// The child's best response, and the columns that it takes.
+    pub fn best_columns(&mut self, child: usize, parents: &[usize]) -> (usize, Vec<usize>) {
+        fit_all(self, child, parents);
+        let best = self.fits.iter().enumerate().max_by(|a, b| a.1.0.total_cmp(&b.1.0));
+        best.map_or_else(Default::default, |(response, fit)| (response, self.chosen[fit.1.clone()].to_vec()))
     }
 
     #[inline(always)]
@@ -187,12 +194,12 @@ impl Scorer for BlockScorer<'_> {
         best - self.score.per_edge * parents.len() as f64
     }
 
-    fn wants(&mut self, child: usize, parents: &[usize], out: &mut Vec<Want>) {
+    fn candidates(&mut self, child: usize, parents: &[usize], out: &mut Vec<Candidate>) {
         find_gains(self, child, parents);
         if let Some(cells) = &self.score.cells {
             self.confirm_gains(child, parents, CONFIRMED_ROWS / cells.rows());
         }
         let gains = (0..).zip(&self.gains).filter(|(_, gain)| **gain > 0.0);
-        out.extend(gains.map(|(node, &gain)| Want { node, gain: gain as f32 }));
+        out.extend(gains.map(|(node, &gain)| Candidate { node, gain: gain as f32 }));
     }
 }

@@ -1,8 +1,8 @@
 //! The formulas. Each score of a family with counts N(j, k), for parents' configuration j and child's level
 //! k, is Σ cell(N(j, k)) - Σ configuration(N(j)) - complexity.
 
-use super::curve::Shape;
-use super::kept::Kept;
+use super::log_gamma::Shape;
+use super::observational::Observational;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Criterion {
@@ -55,7 +55,7 @@ impl Criterion {
         }
     }
 
-    pub(super) fn complexity(self, size: Size, kept: &Kept) -> f64 {
+    pub(super) fn complexity(self, size: Size, kept: &Observational) -> f64 {
         match self {
             Self::K2 | Self::BDeu { .. } => 0.0,
             Self::Growing => {

@@ -4,7 +4,7 @@ use multiversion::multiversion;
 use rustc_hash::FxHashMap;
 
 use super::categories::Categories;
-use super::kept::Kept;
+use super::observational::Observational;
 
 /// For each row, a number below `size` that stands for its levels in some columns.
 #[derive(Default)]
@@ -68,19 +68,19 @@ impl Keys {
     }
 
     /// Adds the number of kept rows with each key to `counts`.
-    pub fn count(&self, kept: &Kept, counts: &mut [u32]) {
+    pub fn count(&self, kept: &Observational, counts: &mut [u32]) {
         count(&self.keys, kept, counts);
     }
 
     /// The sum of `term` over the counts of the keys in use; `term(0)` must be 0.
-    pub fn sum(&mut self, kept: &Kept, term: impl Fn(u32) -> f64) -> f64 {
+    pub fn sum(&mut self, kept: &Observational, term: impl Fn(u32) -> f64) -> f64 {
         let tally = grown(&mut self.tally, self.size);
         count(&self.keys, kept, tally);
         self.keys.iter().map(|&key| term(std::mem::take(&mut tally[key as usize]))).sum()
     }
 
     /// Lists the kept rows by key, given the keys' `counts`, which it uses up.
-    pub fn sort_rows(&self, kept: &Kept, counts: &mut [u32], rows: &mut Vec<u32>) {
+    pub fn sort_rows(&self, kept: &Observational, counts: &mut [u32], rows: &mut Vec<u32>) {
         let mut start = 0;
         counts.iter_mut().for_each(|count| start += std::mem::replace(count, start));
         rows.resize(kept.rows, 0);
@@ -97,7 +97,7 @@ impl Keys {
     }
 }
 
-fn count(keys: &[u32], kept: &Kept, counts: &mut [u32]) {
+fn count(keys: &[u32], kept: &Observational, counts: &mut [u32]) {
     keys.iter().for_each(|&key| counts[key as usize] += 1);
     kept.left_out.iter().for_each(|&row| counts[keys[row as usize] as usize] -= 1);
 }

@@ -1,48 +1,55 @@
 //! Scores of tables of categories: K2, BDeu and its growing variant, BIC and qNML.
 
 mod bits;
+mod candidates;
 mod categories;
 mod criterion;
-mod curve;
-mod kept;
 mod keys;
+mod log_gamma;
+mod observational;
 mod popcount;
 mod regret;
-mod wants;
 
 pub use categories::Categories;
 pub use criterion::Criterion;
 
 use self::criterion::Size;
-use self::curve::Curves;
-use self::kept::Kept;
 use self::keys::Keys;
+use self::log_gamma::LogGammaTables;
+use self::observational::Observational;
 use self::popcount::Split;
 use super::experiments::Experiments;
-use super::{Charges, Score, Scorer, Want};
+use super::{Candidate, FamilyModel, Penalties, Score, Scorer};
+use crate::model::Form;
 
 pub struct Discrete {
     table: Categories,
     criterion: Criterion,
-    all: Kept,
+    all: Observational,
     /// By child, for those that experiments set.
-    observed: Vec<Option<Kept>>,
+    observed: Vec<Option<Observational>>,
     per_edge: f64,
     /// What one popcount of a block costs, in rows of a counting pass.
     popcount_cost: f64,
 }
 
 impl Discrete {
-    pub fn new(table: Categories, experiments: &Experiments, criterion: Criterion, charges: Charges) -> Self {
-        let penalty = if criterion == Criterion::Bic { charges.penalty } else { 1.0 };
-        let all = Kept::new(&table, &[], penalty);
+    pub fn new(
+        table: Categories,
+        experiments: &Experiments,
+        criterion: Criterion,
+        penalties: Penalties,
+    ) -> Self {
+        let penalty = if criterion == Criterion::Bic { penalties.penalty } else { 1.0 };
+        let all = Observational::new(&table, &[], penalty);
         let set = (0..table.columns()).map(|child| experiments.rows_of(child));
-        let observed = set.map(|rows| (!rows.is_empty()).then(|| Kept::new(&table, rows, penalty))).collect();
+        let observed =
+            set.map(|rows| (!rows.is_empty()).then(|| Observational::new(&table, rows, penalty))).collect();
         let popcount_cost = if bits::has_vector_popcount() { 3.0 } else { 12.0 };
-        Self { table, criterion, all, observed, per_edge: charges.per_edge, popcount_cost }
+        Self { table, criterion, all, observed, per_edge: penalties.per_edge, popcount_cost }
     }
 
-    fn kept(&self, child: usize) -> &Kept {
+    fn kept(&self, child: usize) -> &Observational {
         self.observed[child].as_ref().unwrap_or(&self.all)
     }
 
@@ -84,29 +91,35 @@ impl Score for Discrete {
     fn scorer(&self) -> Box<dyn Scorer + '_> {
         Box::new(Counter {
             score: self,
-            curves: Curves::default(),
+            tables: LogGammaTables::default(),
             split: Split::default(),
             keys: Keys::default(),
             counts: Vec::new(),
-            scan: wants::Scan::default(),
+            scan: candidates::Scan::default(),
         })
+    }
+}
+
+impl FamilyModel for Discrete {
+    fn form(&self, _child: usize, _parents: &[usize]) -> Form {
+        Form::Table
     }
 }
 
 struct Counter<'a> {
     score: &'a Discrete,
-    curves: Curves,
+    tables: LogGammaTables,
     split: Split,
     keys: Keys,
     /// The last family's table, in which the child's level varies fastest.
     counts: Vec<u32>,
-    scan: wants::Scan,
+    scan: candidates::Scan,
 }
 
 impl Counter<'_> {
-    /// The places of a cell's curve and a configuration's.
-    fn curves_of(&mut self, size: Size) -> [usize; 2] {
-        self.score.criterion.shapes(size).map(|shape| self.curves.place(shape, self.score.table.rows()))
+    /// The places of the log-gamma tables for a cell and for a configuration.
+    fn tables_of(&mut self, size: Size) -> [usize; 2] {
+        self.score.criterion.shapes(size).map(|shape| self.tables.place(shape, self.score.table.rows()))
     }
 
     fn count_by_popcount(&mut self, child: usize, parents: &[usize], size: Size) {
@@ -124,9 +137,9 @@ impl Counter<'_> {
         self.keys.count(self.score.kept(child), &mut self.counts);
     }
 
-    /// The score of `self.counts`, before charges.
+    /// The score of `self.counts`, before penalties.
     fn fit(&mut self, size: Size) -> f64 {
-        let [cell, configuration] = self.curves_of(size).map(|place| &self.curves[place]);
+        let [cell, configuration] = self.tables_of(size).map(|place| &self.tables[place]);
         let line_fit = |line: &[u32]| {
             line.iter().map(|&count| cell.at(count)).sum::<f64>() - configuration.at(line.iter().sum())
         };
@@ -134,7 +147,7 @@ impl Counter<'_> {
     }
 
     fn sparse_fit(&mut self, child: usize, parents: &[usize], size: Size) -> f64 {
-        let [cell, configuration] = self.curves_of(size).map(|place| &self.curves[place]);
+        let [cell, configuration] = self.tables_of(size).map(|place| &self.tables[place]);
         self.keys.set(&self.score.table, parents);
         let configurations = self.keys.sum(self.score.kept(child), |count| configuration.at(count));
         self.keys.extend(&self.score.table, child);
@@ -144,7 +157,7 @@ impl Counter<'_> {
 
 impl Scorer for Counter<'_> {
     fn family(&mut self, child: usize, parents: &[usize]) -> f64 {
-        self.curves.trim();
+        self.tables.trim();
         let size = self.score.size(child, parents);
         let fit = if !self.score.is_dense(size) {
             self.sparse_fit(child, parents, size)
@@ -159,8 +172,8 @@ impl Scorer for Counter<'_> {
         fit - self.score.charge(child, size, parents.len())
     }
 
-    fn wants(&mut self, child: usize, parents: &[usize], out: &mut Vec<Want>) {
-        self.curves.trim();
-        self.find_wants(child, parents, out);
+    fn candidates(&mut self, child: usize, parents: &[usize], out: &mut Vec<Candidate>) {
+        self.tables.trim();
+        self.find_candidates(child, parents, out);
     }
 }

@@ -4,7 +4,7 @@ use multiversion::multiversion;
 
 use super::bits::Mask;
 use super::categories::Categories;
-use super::kept::Kept;
+use super::observational::Observational;
 
 /// One block's rows, split by the levels of some columns. Empty parts are left out.
 #[derive(Default)]
@@ -51,7 +51,7 @@ impl Split {
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512vpopcntdq", "x86_64+avx2+popcnt", "x86_64+popcnt"))]
 pub fn count_family(
     table: &Categories,
-    kept: &Kept,
+    kept: &Observational,
     child: usize,
     parents: &[usize],
     split: &mut Split,
@@ -73,7 +73,7 @@ pub fn count_family(
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512vpopcntdq", "x86_64+avx2+popcnt", "x86_64+popcnt"))]
 pub fn count_indicators(
     table: &Categories,
-    kept: &Kept,
+    kept: &Observational,
     members: impl Iterator<Item = usize> + Clone,
     indicators: &[u32],
     lines: &[Option<usize>],

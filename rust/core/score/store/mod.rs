@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use self::reversals::Reversals;
 use super::family::{family_key, parent_key};
-use super::{Family, Score, Scorer, Want};
+use super::{Candidate, Family, Score, Scorer};
 use crate::graph::Parents;
 use crate::knowledge::Knowledge;
 
@@ -22,9 +22,9 @@ pub struct Store<'a> {
     max_parents: usize,
     tolerance: f64,
     scores: FxHashMap<u64, f64>,
-    wants: FxHashMap<u64, Range<u32>>,
-    ranked: Vec<Want>,
-    unranked: Vec<Want>,
+    candidates: FxHashMap<u64, Range<u32>>,
+    ranked: Vec<Candidate>,
+    unranked: Vec<Candidate>,
     reversals: Reversals,
     bound: usize,
     requests: u64,
@@ -44,7 +44,7 @@ impl<'a> Store<'a> {
             max_parents: knowledge.max_parents().min(score.max_parents()),
             tolerance: score.tolerance(),
             scores: FxHashMap::default(),
-            wants: FxHashMap::default(),
+            candidates: FxHashMap::default(),
             ranked: Vec::new(),
             unranked: Vec::new(),
             reversals: Reversals::default(),
@@ -130,23 +130,26 @@ impl<'a> Store<'a> {
     }
 
     /// Every node that may be added and would raise the score, best first.
-    pub fn wants(&mut self, family: &Family) -> &[Want] {
+    pub fn candidates(&mut self, family: &Family) -> &[Candidate] {
         self.requests += 1;
-        let stretch = match self.wants.get(&family.key) {
+        let stretch = match self.candidates.get(&family.key) {
             Some(stretch) => stretch.clone(),
-            None => self.rank_wants(family),
+            None => self.rank_candidates(family),
         };
         &self.ranked[stretch.start as usize..stretch.end as usize]
     }
 
-    /// Drops parents while a drop helps, else adds the first want that `available` accepts.
+    /// Drops parents while a drop helps, else adds the first candidate that `available` accepts.
     pub fn choose(&mut self, mut family: Family, available: impl Fn(usize) -> bool) -> Family {
         loop {
             let step = self.best_removal(&family).or_else(|| {
-                self.wants(&family).iter().map(|want| want.node as usize).find(|&node| available(node))
+                self.candidates(&family)
+                    .iter()
+                    .map(|candidate| candidate.node as usize)
+                    .find(|&node| available(node))
             });
             match step.map(|node| self.toggled(&family, node)) {
-                // Wants are computed another way than scores; trusting the score alone ends every walk.
+                // Candidates are computed another way than scores; trusting the score alone ends every walk.
                 Some(next) if next.score > family.score => family = next,
                 _ => return family,
             }
@@ -183,34 +186,37 @@ impl<'a> Store<'a> {
         Family { child, parents, key, score }
     }
 
-    fn rank_wants(&mut self, family: &Family) -> Range<u32> {
+    fn rank_candidates(&mut self, family: &Family) -> Range<u32> {
         self.keep_within_bound();
         let mut found = std::mem::take(&mut self.unranked);
         found.clear();
         if !self.is_full(family) {
             self.computing += self.family_cost;
-            self.scorer.wants(family.child, &family.parents, &mut found);
+            self.scorer.candidates(family.child, &family.parents, &mut found);
         }
-        found
-            .retain(|want| f64::from(want.gain) > self.tolerance && self.may_add(family, want.node as usize));
+        found.retain(|candidate| {
+            f64::from(candidate.gain) > self.tolerance && self.may_add(family, candidate.node as usize)
+        });
         // Positive floats sort as their bits do.
-        found.sort_unstable_by_key(|want| u64::from(!want.gain.to_bits()) << 32 | u64::from(want.node));
+        found.sort_unstable_by_key(|candidate| {
+            u64::from(!candidate.gain.to_bits()) << 32 | u64::from(candidate.node)
+        });
         let start = self.ranked.len() as u32;
         self.ranked.extend_from_slice(&found);
         self.unranked = found;
         let stretch = start..self.ranked.len() as u32;
-        self.wants.insert(family.key, stretch.clone());
+        self.candidates.insert(family.key, stretch.clone());
         stretch
     }
 
     fn keep_within_bound(&mut self) {
         // Hash tables and vectors both double, so each may hold twice what it uses.
-        let used = 20 * (self.scores.len() + self.wants.len())
-            + size_of::<Want>() * self.ranked.len()
+        let used = 20 * (self.scores.len() + self.candidates.len())
+            + size_of::<Candidate>() * self.ranked.len()
             + self.reversals.bytes();
         if 2 * used > self.bound {
             self.scores.clear();
-            self.wants.clear();
+            self.candidates.clear();
             self.ranked.clear();
             self.reversals.clear();
         }

@@ -3,7 +3,7 @@
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::judge::{Idea, Judge, fittest};
+use super::evaluator::{Evaluator, Idea, fittest};
 use super::{Limits, Order};
 use crate::knowledge::Knowledge;
 use crate::run::{Rng, Run, Stopped};
@@ -12,12 +12,12 @@ use crate::search::Found;
 
 /// K2-Random: a fresh population of random orders in each iteration.
 pub fn random(limits: Limits, score: &dyn Score, knowledge: &Knowledge, run: &Run) -> Found {
-    let mut judge = Judge::new(score, knowledge, limits.max_parents, run);
+    let mut evaluator = Evaluator::new(score, knowledge, limits.max_parents, run);
     let mut rng = run.rng(0);
-    let (Ok(stopped) | Err(stopped)) = limits.repeat(&mut judge, |judge, _| {
-        judge.ideas(limits.population, || Order::random(score.nodes(), &mut rng)).map(drop)
+    let (Ok(stopped) | Err(stopped)) = limits.repeat(&mut evaluator, |evaluator, _| {
+        evaluator.ideas(limits.population, || Order::random(score.nodes(), &mut rng)).map(drop)
     });
-    judge.found(stopped)
+    evaluator.found(stopped)
 }
 
 /// K2-GA: tournaments, order crossover and reinsertion, with the best order kept.
@@ -32,17 +32,17 @@ pub struct Genetic {
 
 impl Genetic {
     pub fn search(&self, score: &dyn Score, knowledge: &Knowledge, run: &Run) -> Found {
-        let mut judge = Judge::new(score, knowledge, self.limits.max_parents, run);
-        let (Ok(stopped) | Err(stopped)) = self.evolve(&mut judge);
-        judge.found(stopped)
+        let mut evaluator = Evaluator::new(score, knowledge, self.limits.max_parents, run);
+        let (Ok(stopped) | Err(stopped)) = self.evolve(&mut evaluator);
+        evaluator.found(stopped)
     }
 
-    fn evolve(&self, judge: &mut Judge) -> Result<Stopped, Stopped> {
-        let (nodes, size) = (judge.nodes(), self.limits.population);
-        let mut rng = judge.run.rng(0);
-        let mut ideas = judge.ideas(size, || Order::random(nodes, &mut rng))?;
-        self.limits.repeat(judge, |judge, _| {
-            let mut next = judge.ideas(size - 1, || self.breed(&ideas, &mut rng))?;
+    fn evolve(&self, evaluator: &mut Evaluator) -> Result<Stopped, Stopped> {
+        let (nodes, size) = (evaluator.nodes(), self.limits.population);
+        let mut rng = evaluator.run.rng(0);
+        let mut ideas = evaluator.ideas(size, || Order::random(nodes, &mut rng))?;
+        self.limits.repeat(evaluator, |evaluator, _| {
+            let mut next = evaluator.ideas(size - 1, || self.breed(&ideas, &mut rng))?;
             next.push(fittest(ideas.iter()).clone());
             ideas = next;
             Ok(())

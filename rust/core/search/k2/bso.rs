@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use rand::RngExt;
 use rand::seq::{IndexedRandom, index};
 
-use super::judge::{Idea, Judge, fittest};
+use super::evaluator::{Evaluator, Idea, fittest};
 use super::{Clusterer, Limits, Order};
 use crate::knowledge::Knowledge;
 use crate::run::{Rng, Run, Stopped};
@@ -39,11 +39,11 @@ struct Meeting<'a> {
 
 impl Bso {
     pub fn search(&self, score: &dyn Score, knowledge: &Knowledge, run: &Run) -> Found {
-        let mut judge = Judge::new(score, knowledge, self.limits.max_parents, run);
+        let mut evaluator = Evaluator::new(score, knowledge, self.limits.max_parents, run);
         let mut usage = [Usage::default(); 4];
         let mut clustering = 0.0;
-        let (Ok(stopped) | Err(stopped)) = self.storm(&mut judge, &mut usage, &mut clustering);
-        let mut found = judge.found(stopped);
+        let (Ok(stopped) | Err(stopped)) = self.storm(&mut evaluator, &mut usage, &mut clustering);
+        let mut found = evaluator.found(stopped);
         found.heuristics = WAYS.into_iter().zip(usage).collect();
         found.phases.push(("clustering", clustering));
         found
@@ -51,15 +51,15 @@ impl Bso {
 
     fn storm(
         &self,
-        judge: &mut Judge,
+        evaluator: &mut Evaluator,
         usage: &mut [Usage; 4],
         clustering: &mut f64,
     ) -> Result<Stopped, Stopped> {
-        let (run, nodes, size) = (judge.run, judge.nodes(), self.limits.population);
+        let (run, nodes, size) = (evaluator.run, evaluator.nodes(), self.limits.population);
         let mut rng = run.rng(0);
-        let mut ideas = judge.ideas(size, || Order::random(nodes, &mut rng))?;
+        let mut ideas = evaluator.ideas(size, || Order::random(nodes, &mut rng))?;
         let mut clusterer = Clusterer::new(size);
-        self.limits.repeat(judge, |judge, iteration| {
+        self.limits.repeat(evaluator, |evaluator, iteration| {
             let started = run.seconds();
             let orders: Vec<&Order> = ideas.iter().map(|idea| &idea.order).collect();
             let clusters = clusterer.cluster(&orders, self.clusters.min(size), &mut rng, run)?;
@@ -67,7 +67,7 @@ impl Bso {
             let meeting = self.convene(&ideas, clusters, &mut rng);
             let reach = step_ceiling(iteration, self.limits.iterations) * (nodes as f64).sqrt();
             let mut ways = Vec::with_capacity(size);
-            let new = judge.ideas(size, || {
+            let new = evaluator.ideas(size, || {
                 let (way, order) = self.propose(&meeting, &mut rng);
                 ways.push(way);
                 order.perturbed(1 + (reach * rng.random::<f64>() * normal(&mut rng).abs()) as usize, &mut rng)
@@ -75,7 +75,7 @@ impl Bso {
             for (member, (idea, way)) in new.into_iter().zip(ways).enumerate() {
                 usage[way].calls += 1;
                 let gain = idea.score - ideas[member].score;
-                if gain > judge.tolerance {
+                if gain > evaluator.tolerance {
                     usage[way].gain += gain;
                     ideas[member] = idea;
                     clusterer.mark_changed(member);

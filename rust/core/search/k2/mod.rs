@@ -3,7 +3,7 @@
 mod baselines;
 mod bso;
 mod cluster;
-mod judge;
+mod evaluator;
 mod order;
 
 pub use baselines::{Genetic, random};
@@ -11,7 +11,7 @@ pub use bso::Bso;
 pub use cluster::Clusterer;
 pub use order::Order;
 
-use self::judge::Judge;
+use self::evaluator::Evaluator;
 use super::Found;
 use crate::knowledge::Knowledge;
 use crate::run::{Run, Stopped};
@@ -19,9 +19,9 @@ use crate::score::Score;
 
 /// K2 for one order, in which every required parent must precede its child.
 pub fn k2(order: Order, max_parents: usize, score: &dyn Score, knowledge: &Knowledge, run: &Run) -> Found {
-    let mut judge = Judge::new(score, knowledge, max_parents, run);
-    let stopped = judge.scores(&[order]).err().unwrap_or(Stopped::Converged);
-    judge.found(stopped)
+    let mut evaluator = Evaluator::new(score, knowledge, max_parents, run);
+    let stopped = evaluator.scores(&[order]).err().unwrap_or(Stopped::Converged);
+    evaluator.found(stopped)
 }
 
 /// The size and length of a search of orders. The counts are at least 1, but for `max_parents`.
@@ -40,15 +40,15 @@ impl Limits {
     /// Calls `step` with each iteration's number. Gives `Ok` if a limit here ends that, `Err` if the run does.
     fn repeat(
         &self,
-        judge: &mut Judge,
-        mut step: impl FnMut(&mut Judge, usize) -> Result<(), Stopped>,
+        evaluator: &mut Evaluator,
+        mut step: impl FnMut(&mut Evaluator, usize) -> Result<(), Stopped>,
     ) -> Result<Stopped, Stopped> {
         let mut idle = 0u64;
         for iteration in 0..(self.iterations as f64 * self.effort.max(1.0)) as usize {
-            let before = judge.best_score();
-            judge.must_stop()?;
-            step(judge, iteration)?;
-            idle = if judge.best_score() > before { 0 } else { idle + 1 };
+            let before = evaluator.best_score();
+            evaluator.must_stop()?;
+            step(evaluator, iteration)?;
+            idle = if evaluator.best_score() > before { 0 } else { idle + 1 };
             if idle as f64 >= (self.patience as f64 * self.effort).max(1.0) {
                 return Ok(Stopped::Converged);
             }

@@ -120,7 +120,7 @@ impl Editor<'_> {
         if self.is_late_to_scan() {
             return None;
         }
-        let mut wanted = self.store.wants(family).iter().map(|want| want.node as usize);
+        let mut wanted = self.store.candidates(family).iter().map(|candidate| candidate.node as usize);
         wanted.find(|&parent| !self.below.once(network, family.child(), marked).has(parent))
     }
 }

@@ -20,7 +20,7 @@ pub const KICKS: &[Kick] = &[
     Kick { name: "rechoose a parent", apply: rechoose_parent },
     Kick { name: "rechoose both ends", apply: rechoose_both_ends },
     Kick { name: "try a relative", apply: try_relative },
-    Kick { name: "grant a want", apply: grant_want },
+    Kick { name: "promote a candidate", apply: promote_candidate },
     Kick { name: "hand over a family", apply: hand_over },
     Kick { name: "shuffle a patch", apply: shuffle_patch },
     Kick { name: "two kicks", apply: two_kicks },
@@ -58,7 +58,7 @@ fn shuffle_patch(climber: &mut Climber, node: usize) {
 }
 
 /// Brings forward a node that this one would gain from as a parent, though it is now a descendant.
-fn grant_want(climber: &mut Climber, node: usize) {
+fn promote_candidate(climber: &mut Climber, node: usize) {
     if climber.store.is_full(climber.state.family(node))
         && let Some((without, _)) = without_any_parent(climber, node)
     {
@@ -66,11 +66,13 @@ fn grant_want(climber: &mut Climber, node: usize) {
     }
     let state = &climber.state;
     climber.other_work += state.nodes() as u64 / 32;
-    let wants = climber.store.wants(state.family(node)).iter().map(|want| want.node as usize);
-    let wants: Vec<usize> = wants.filter(|&other| !state.family(other).has_parent(node)).take(8).collect();
-    let Some(&wanted) = wants.choose(&mut climber.rng) else { return };
-    if state.rank(wanted) > state.rank(node) {
-        put_before(climber, wanted, node);
+    let candidates =
+        climber.store.candidates(state.family(node)).iter().map(|candidate| candidate.node as usize);
+    let candidates: Vec<usize> =
+        candidates.filter(|&other| !state.family(other).has_parent(node)).take(8).collect();
+    let Some(&promoted) = candidates.choose(&mut climber.rng) else { return };
+    if state.rank(promoted) > state.rank(node) {
+        put_before(climber, promoted, node);
     }
     climber.rechoose(climber.state.family(node).clone(), None);
 }

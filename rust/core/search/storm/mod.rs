@@ -5,14 +5,14 @@ mod climber;
 mod elimination;
 mod exact;
 mod kicks;
-mod lane;
 mod moves;
+mod pool;
 mod rewire;
 mod start;
 mod state;
-mod team;
+mod worker;
 
-use self::team::Team;
+use self::pool::Pool;
 use super::Found;
 use crate::knowledge::Knowledge;
 use crate::run::{Run, Stopped};
@@ -25,7 +25,7 @@ const KICK_PATIENCE: f64 = 5.0;
 const IDLE_ROUNDS: usize = 8;
 /// Each idle round kicks twice as long as the last, up to this many times.
 const MOST_DOUBLINGS: usize = 5;
-/// After this many idle rounds, lanes accept losses: at these temperatures in turn, in edge prices.
+/// After this many idle rounds, workers accept losses: at these temperatures in turn, in edge prices.
 const COLD_ROUNDS: usize = 2;
 const TEMPERATURES: [f64; 3] = [2.0, 0.5, 6.0];
 /// A stretch of rounds pays if it gains one edge price for this many nodes.
@@ -53,21 +53,21 @@ impl Storm {
 
     pub fn search(&self, score: &dyn Score, knowledge: &Knowledge, run: &Run) -> Found {
         let price = score.edge_price().max(1.0);
-        let mut team = Team::start(score, knowledge, run);
+        let mut pool = Pool::start(score, knowledge, run);
         let started = run.seconds();
-        team.sweep(SWEEP_PATIENCE * price);
+        pool.sweep(SWEEP_PATIENCE * price);
         let descended = run.seconds();
         let (last_phase, dag) = if exact::is_affordable(score) && self.effort.is_finite() {
-            ("exact search", exact::optimum(score, knowledge, run).unwrap_or_else(|| team.state().dag()))
+            ("exact search", exact::optimum(score, knowledge, run).unwrap_or_else(|| pool.state().dag()))
         } else {
-            self.explore(&mut team, price, run);
-            ("kicks", team.state().dag())
+            self.explore(&mut pool, price, run);
+            ("kicks", pool.state().dag())
         };
         Found {
             score: score.total(&dag),
             dag,
             stopped: run.must_stop().unwrap_or(Stopped::Converged),
-            heuristics: team.usage(),
+            heuristics: pool.usage(),
             phases: vec![
                 ("first order", started),
                 ("descent", descended - started),
@@ -77,24 +77,24 @@ impl Storm {
     }
 
     /// Rounds of widening, sweeping and kicking, until they stop paying.
-    fn explore(&self, team: &mut Team, price: f64, run: &Run) {
-        let nodes = team.state().nodes() as f64;
-        let (mut paid_at, mut idle) = (team.state().score(), 0);
+    fn explore(&self, pool: &mut Pool, price: f64, run: &Run) {
+        let nodes = pool.state().nodes() as f64;
+        let (mut paid_at, mut idle) = (pool.state().score(), 0);
         while nodes > 1.0 && (idle as f64) < self.effort * IDLE_ROUNDS as f64 && run.must_stop().is_none() {
-            let before = team.state().score();
-            team.widen();
+            let before = pool.state().score();
+            pool.widen();
             // Dense graphs hide gains behind deep losses, so an idle stretch ends with a sweep without a limit.
-            team.sweep(if (idle + 1) % IDLE_ROUNDS == 0 { f64::INFINITY } else { SWEEP_PATIENCE * price });
+            pool.sweep(if (idle + 1) % IDLE_ROUNDS == 0 { f64::INFINITY } else { SWEEP_PATIENCE * price });
             // Kicks wait until sweeps, which are cheaper, have little left to find.
-            if team.state().score() - before < price * (nodes / 60.0).max(3.0) {
+            if pool.state().score() - before < price * (nodes / 60.0).max(3.0) {
                 let temperature =
                     idle.checked_sub(COLD_ROUNDS).map_or(0.0, |hot| TEMPERATURES[hot % TEMPERATURES.len()]);
-                let work = team.round_work() << idle.min(MOST_DOUBLINGS);
-                team.kick(work, KICK_PATIENCE * price, temperature * price, self.selection);
+                let work = pool.round_work() << idle.min(MOST_DOUBLINGS);
+                pool.kick(work, KICK_PATIENCE * price, temperature * price, self.selection);
             }
             idle += 1;
-            if team.state().score() - paid_at > price * nodes / NODES_PER_PAYING_EDGE {
-                (paid_at, idle) = (team.state().score(), 0);
+            if pool.state().score() - paid_at > price * nodes / NODES_PER_PAYING_EDGE {
+                (paid_at, idle) = (pool.state().score(), 0);
             }
         }
     }

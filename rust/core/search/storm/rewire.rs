@@ -83,7 +83,7 @@ impl Climber<'_> {
         weakest.map(|(_, cut)| cut)
     }
 
-    /// Takes over families that a lane found, if together they fit and gain here too.
+    /// Takes over families that a worker found, if together they fit and gain here too.
     pub fn graft(&mut self, families: Vec<Family>) {
         let start = self.state.mark();
         let old: f64 = families.iter().map(|family| self.state.family(family.child()).score()).sum();

@@ -1,8 +1,8 @@
 //! The first order, and the first families.
 
 use super::elimination;
-use super::lane::Lane;
 use super::state::State;
+use super::worker::Worker;
 use crate::knowledge::Knowledge;
 use crate::run::Run;
 use crate::score::{Family, Score};
@@ -12,29 +12,29 @@ const ALWAYS_ELIMINATE: usize = 256;
 /// Up to this many, it is tried if the graph looks dense. Beyond, the inverse alone would overrun a time limit.
 const EVER_ELIMINATE: usize = 1200;
 
-pub fn first_state(score: &dyn Score, knowledge: &Knowledge, lanes: &mut [Lane], run: &Run) -> State {
+pub fn first_state(score: &dyn Score, knowledge: &Knowledge, workers: &mut [Worker], run: &Run) -> State {
     let nodes = score.nodes();
     let eliminated = || elimination::sinks_last(score.moments()?, score.edge_price(), run);
     let small = (nodes <= ALWAYS_ELIMINATE).then(eliminated).flatten();
-    let order = small.unwrap_or_else(|| traversal(score, lanes, run));
-    let state = fill(obeying(knowledge, order), lanes, run);
+    let order = small.unwrap_or_else(|| traversal(score, workers, run));
+    let state = fill(obeying(knowledge, order), workers, run);
     // The first descent's cost, roughly, in the units in which elimination costs the cube of the nodes.
     let descent: usize = (0..nodes).map(|node| 64 * (state.parents(node).len() + 4).pow(3)).sum();
     if (ALWAYS_ELIMINATE + 1..=EVER_ELIMINATE).contains(&nodes)
         && descent > nodes.pow(3)
         && let Some(order) = eliminated()
     {
-        let rival = fill(obeying(knowledge, order), lanes, run);
+        let rival = fill(obeying(knowledge, order), workers, run);
         return if rival.score() > state.score() { rival } else { state };
     }
     state
 }
 
 /// Lets every node choose its parents among those before it.
-fn fill(order: Vec<usize>, lanes: &mut [Lane], run: &Run) -> State {
+fn fill(order: Vec<usize>, workers: &mut [Worker], run: &Run) -> State {
     let mut places = vec![0; order.len()];
     order.iter().enumerate().for_each(|(place, &node)| places[node] = place);
-    let chosen = run.map(lanes, |Lane { climber, region, .. }| {
+    let chosen = run.map(workers, |Worker { climber, region, .. }| {
         let choose = |&node: &usize| {
             let smallest = climber.store.smallest(node);
             match run.must_stop() {
@@ -50,7 +50,7 @@ fn fill(order: Vec<usize>, lanes: &mut [Lane], run: &Run) -> State {
 }
 
 /// Prim's traversal: next comes the node most strongly tied to any that has its place.
-fn traversal(score: &dyn Score, lanes: &mut [Lane], run: &Run) -> Vec<usize> {
+fn traversal(score: &dyn Score, workers: &mut [Worker], run: &Run) -> Vec<usize> {
     if let Some(moments) = score.moments() {
         return traverse(score.nodes(), run, |node, strengths| {
             for (strength, correlation) in strengths.iter_mut().zip(moments.correlations_of(node)) {
@@ -59,19 +59,19 @@ fn traversal(score: &dyn Score, lanes: &mut [Lane], run: &Run) -> Vec<usize> {
             }
         });
     }
-    let ties = run.map(lanes, |Lane { climber, region, .. }| {
+    let ties = run.map(workers, |Worker { climber, region, .. }| {
         let nodes = region.iter().take_while(|_| run.must_stop().is_none());
         let strongest = nodes.map(|&node| {
             let alone = climber.store.family(node, &[]);
-            (node, climber.store.wants(&alone).iter().take(64).copied().collect::<Vec<_>>())
+            (node, climber.store.candidates(&alone).iter().take(64).copied().collect::<Vec<_>>())
         });
         strongest.collect::<Vec<_>>()
     });
     let mut ties_of = vec![Vec::new(); score.nodes()];
-    ties.into_iter().flatten().for_each(|(node, wants)| ties_of[node] = wants);
+    ties.into_iter().flatten().for_each(|(node, candidates)| ties_of[node] = candidates);
     traverse(score.nodes(), run, |node, strengths| {
-        for want in &ties_of[node] {
-            strengths[want.node as usize] = strengths[want.node as usize].max(want.gain);
+        for candidate in &ties_of[node] {
+            strengths[candidate.node as usize] = strengths[candidate.node as usize].max(candidate.gain);
         }
     })
 }

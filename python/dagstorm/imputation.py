@@ -1,0 +1,131 @@
+"""Missing cells are imputed by draws from a sparse model, and the sample size is lowered to match."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dagstorm.data import Rows, Table
+from dagstorm.data.columns import TypedColumns
+from dagstorm.data.draft import Draft
+from dagstorm.data.frames import FEWEST_ROWS
+from dagstorm.data.relations import set_aside_determined
+from dagstorm.memory import require_memory
+from dagstorm.native import Codes, Floats, Indices, core
+
+_IMPUTED_SLACK = 1e-10
+"""Imputed cells keep to an exact relation only this closely."""
+_NO_ARROWS: Indices = np.empty((0, 2), np.int64)
+_FIRST_SEARCH_EFFORT = 0.0
+_TIME_SHARE = 0.3
+_SEARCHES_PER_SHARE = 8
+"""The more is missing, the more often the graph and the filling must correct each other."""
+_EMPTIER = 0.15
+"""A category whose share of gaps is this far above the median gets a search of its own."""
+_MOST_EMPTY = 12
+_LEAST_SHARE = 0.25
+"""One nearly empty column must not void the evidence of all the others."""
+
+
+def impute(typed: TypedColumns, budget: core.Budget) -> Table:
+    """The table without gaps, and without the numbers that others determine."""
+    draft, slots, categories = typed.draft, typed.slots, typed.categories
+    while True:
+        values, codes, moments = _draw(typed.statistics, slots, categories.codes, categories.levels, budget)
+        among = replace(typed.candidates(slots, [], moments, budget), least_slack=_IMPUTED_SLACK)
+        if not (gone := set_aside_determined(draft, among, budget)):
+            break
+        slots = [slot for column, slot in enumerate(slots) if column not in gone]
+        del values, moments, among
+    imputed = np.asfortranarray(np.hstack([np.isnan(draft.values)[:, slots], categories.codes < 0]))
+    if imputed.any():
+        _note_missing(
+            draft, [draft.places[slot] for slot in slots] + categories.places, imputed, moments.rows
+        )
+    cells = Rows(
+        values=values,
+        slots=list(range(len(slots))),
+        codes=codes,
+        levels=categories.levels,
+        imputed=imputed if imputed.any() else None,
+    )
+    return typed.table(slots, moments, cells)
+
+
+def _draw(
+    statistics: core.ColumnStatistics, slots: list[int], codes: Codes, levels: list[int], budget: core.Budget
+) -> tuple[Floats, Codes, core.Moments]:
+    """The numbers in the order of `slots` and the categories, both complete, and the numbers' moments."""
+    rows = len(codes)
+    terms = len(slots) + sum(levels) if slots else 0
+    require_memory(10 * rows * len(slots) + 8 * codes.size + 8 * terms**2, "Imputing the missing cells")
+    codes = np.ascontiguousarray(codes.T)
+    has_graph = len(levels) > 1 and (codes < 0).any()
+    arrows = (
+        _category_graph(statistics, codes, levels, budget.share(_TIME_SHARE)) if has_graph else _NO_ARROWS
+    )
+    effective = _effective_rows(rows, statistics.missing[slots])
+    values, codes, moments = statistics.impute(
+        slots, codes, levels, arrows, effective, budget.share(_TIME_SHARE)
+    )
+    return values, codes.T, moments
+
+
+def _category_graph(
+    statistics: core.ColumnStatistics, codes: Codes, levels: list[int], budget: core.Budget
+) -> Indices:
+    """The graph by which to fill the categories, which are the rows of `codes`."""
+
+    def imputed_by(arrows: Indices) -> Codes:
+        return statistics.impute([], codes, levels, arrows, codes.shape[1], budget)[1].T
+
+    shares = np.mean(codes < 0, axis=1)
+    rough = imputed_by(_NO_ARROWS)
+    arrows = _rough_graph(rough, levels, budget)
+    # A search passes over a column that is mostly noise. Its neighbours show where it is observed.
+    emptiest = np.argsort(-shares, kind="stable")[:_MOST_EMPTY]
+    emptiest = emptiest[shares[emptiest] > np.median(shares) + _EMPTIER]
+    for column in emptiest[::-1]:
+        own = _rough_graph(np.asfortranarray(rough[codes[column] >= 0]), levels, budget)
+        families = own[np.isin(own[:, 1], [column, *own[own[:, 0] == column, 1]])]
+        neighbours = np.setdiff1d(families, [column])
+        arrows = np.vstack(
+            [
+                arrows[(arrows != column).all(axis=1)],
+                np.column_stack([neighbours, np.full_like(neighbours, column)]),
+            ]
+        )
+    for _ in range(round(_SEARCHES_PER_SHARE * shares.mean()) + bool(len(emptiest))):
+        arrows = _rough_graph(imputed_by(arrows), levels, budget)
+    return arrows
+
+
+def _rough_graph(codes: Codes, levels: list[int], budget: core.Budget) -> Indices:
+    """Roughly filled cells blur each category, so this graph has too many edges, which is safe."""
+    penalties = (1.0, float(np.log(len(levels))) / 2)
+    score = core.discrete_score(codes, levels, None, "bdeu", 1.0, penalties, budget)
+    found = core.storm(score, core.Knowledge(len(levels)), _FIRST_SEARCH_EFFORT, budget)
+    if found.stopped == "interrupted":
+        raise KeyboardInterrupt
+    return found.arrows
+
+
+def _effective_rows(rows: int, missing: Indices) -> float:
+    """The rows in which a typical three numbers are observed. Emptier columns weigh more."""
+    if not len(missing):
+        return rows
+    effective = rows / np.mean(1 / np.maximum(1 - missing / rows, _LEAST_SHARE)) ** 3
+    return max(float(effective), FEWEST_ROWS)
+
+
+def _note_missing(
+    draft: Draft, positions: list[int], is_missing: NDArray[np.bool_], effective: float
+) -> None:
+    counts = is_missing.sum(axis=0)
+    places = sorted(positions[variable] for variable in np.flatnonzero(counts))
+    message = (
+        f"Imputed {counts.sum():,} of {is_missing.size:,} cells from the rest of their rows, "
+        f"in {draft.listed(places)}. All {draft.rows:,} rows were used"
+    )
+    worth = f", and count as {effective:,.0f}." if round(effective) < draft.rows else "."
+    draft.note("missing", places, message + worth)

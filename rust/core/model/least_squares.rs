@@ -1,0 +1,93 @@
+//! Least squares on rows, by modified Gram-Schmidt: columns join one at a time.
+
+use multiversion::multiversion;
+
+use crate::vectors::{dot, subtract};
+
+/// A column that keeps less than this share of its sum of squares adds only rounding.
+const LEAST_NEW_SHARE: f64 = 1e-20;
+
+#[derive(Clone, Default)]
+pub struct LeastSquares {
+    /// Orthonormal, and spanning the columns.
+    axes: Vec<Vec<f64>>,
+    /// For each axis, the place of the column that brought it, and that column's loadings on the axes so far.
+    sources: Vec<(usize, Vec<f64>)>,
+    columns: usize,
+}
+
+impl LeastSquares {
+    /// Starts from a column of ones.
+    pub fn with_intercept(rows: usize) -> Self {
+        let mut fit = Self::default();
+        fit.push(vec![1.0; rows]);
+        fit
+    }
+
+    /// Tells whether the column was independent of those before it.
+    pub fn push(&mut self, mut column: Vec<f64>) -> bool {
+        let mut loadings = self.residualise(&mut column);
+        let left = squared_length(&column);
+        let is_new = left > LEAST_NEW_SHARE * dot(&loadings, &loadings);
+        if is_new {
+            let factor = left.sqrt().recip();
+            column.iter_mut().for_each(|value| *value *= factor);
+            loadings.push(left.sqrt());
+            self.axes.push(column);
+            self.sources.push((self.columns, loadings));
+        }
+        self.columns += 1;
+        is_new
+    }
+
+    pub fn rank(&self) -> usize {
+        self.axes.len()
+    }
+
+    /// Orthonormal. Each beginning of them spans a beginning of the columns.
+    pub fn axes(&self) -> &[Vec<f64>] {
+        &self.axes
+    }
+
+    /// Leaves the residual in `response`, and gives its loading on each axis.
+    pub fn residualise(&self, response: &mut [f64]) -> Vec<f64> {
+        project_out(&self.axes, response)
+    }
+
+    /// For each column. One that the earlier ones determine gets 0.
+    pub fn coefficients(&self, loadings: &[f64]) -> Vec<f64> {
+        let (mut left, mut coefficients) = (loadings.to_vec(), vec![0.0; self.columns]);
+        for (axis, (column, own)) in self.sources[..loadings.len()].iter().enumerate().rev() {
+            coefficients[*column] = left[axis] / own[axis];
+            subtract(&mut left[..axis], coefficients[*column], own);
+        }
+        coefficients
+    }
+
+    /// Each coefficient's variance under noise of variance 1: infinite if the earlier columns determine its own.
+    pub fn variances(&self) -> Vec<f64> {
+        let mut variances = vec![f64::INFINITY; self.columns];
+        self.sources.iter().for_each(|source| variances[source.0] = 0.0);
+        for axis in 0..self.rank() {
+            let unit: Vec<f64> = (0..=axis).map(|other| f64::from(other == axis)).collect();
+            variances.iter_mut().zip(self.coefficients(&unit)).for_each(|(sum, part)| *sum += part * part);
+        }
+        variances
+    }
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq", "x86_64+avx2"))]
+fn project_out(axes: &[Vec<f64>], column: &mut [f64]) -> Vec<f64> {
+    let mut loadings = Vec::with_capacity(axes.len() + 1);
+    for axis in axes {
+        let loading = dot(axis, column);
+        subtract(column, loading, axis);
+        loadings.push(loading);
+    }
+    loadings
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq", "x86_64+avx2"))]
+fn squared_length(column: &[f64]) -> f64 {
+    dot(column, column)
+}
