@@ -35,6 +35,8 @@ class Draft:
     """By place, each column of categories as small integers, with -1 for a missing cell."""
     levels: dict[int, Any] = field(default_factory=dict)
     """By place, what those integers stand for."""
+    ordered: set[int] = field(default_factory=set)
+    """The places of the categories whose integers follow an order that the user declared."""
     isolated: dict[str, list[int]] = field(default_factory=dict)
     """The places that stay without edges, by the kind of reason."""
     joined: list[tuple[int, int]] = field(default_factory=list)

@@ -100,6 +100,8 @@ def split_columns(
             draft.isolate("interventions", place)
         elif hasattr(dtype, "categories") and array.codes.itemsize == 1:
             draft.labels[place], draft.levels[place] = np.ascontiguousarray(array.codes), dtype.categories
+            if dtype.ordered:
+                draft.ordered.add(place)
         elif categorical and place in categorical:
             enter_labels(*as_labels(array), place, draft)
         elif (column := _read_column(array, place, draft)) is not None:

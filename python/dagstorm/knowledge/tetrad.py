@@ -53,7 +53,7 @@ def _parse(text: str, build: Callable[..., Built]) -> Built:
     # A required arrow is how these files make an exception to a group's ban.
     exceptions = set(pairs["requiredirect"])
     forbidden = pairs["forbiddirect"] + [pair for pair in pairs["forbiddengroup"] if pair not in exceptions]
-    forbidden += [pair for order in others for pair in _bans(order)]
+    forbidden += [pair for order in others for pair in _bans(build(tiers=order))]
     return build(required=required, forbidden=forbidden, tiers=tiers)
 
 
