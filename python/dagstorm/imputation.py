@@ -1,6 +1,7 @@
-"""Missing cells are imputed by draws from a sparse model, and the sample size is lowered to match."""
+"""Missing cells are imputed by draws from a sparse model. Edges are later tested on observed cells alone."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +9,6 @@ from numpy.typing import NDArray
 from dagstorm.data import Rows, Table
 from dagstorm.data.columns import TypedColumns
 from dagstorm.data.draft import Draft
-from dagstorm.data.frames import FEWEST_ROWS
 from dagstorm.data.relations import set_aside_determined
 from dagstorm.memory import require_memory
 from dagstorm.native import Codes, Floats, Indices, core
@@ -23,25 +23,22 @@ _SEARCHES_PER_SHARE = 8
 _EMPTIER = 0.15
 """A category whose share of gaps is this far above the median gets a search of its own."""
 _MOST_EMPTY = 12
-_LEAST_SHARE = 0.25
-"""One nearly empty column must not void the evidence of all the others."""
 
 
 def impute(typed: TypedColumns, budget: core.Budget) -> Table:
     """The table without gaps, and without the numbers that others determine."""
     draft, slots, categories = typed.draft, typed.slots, typed.categories
+    statistics, labels = _with_settings_drawn(typed, budget)
     while True:
-        values, codes, moments = _draw(typed.statistics, slots, categories.codes, categories.levels, budget)
-        among = replace(typed.candidates(slots, [], moments, budget), least_slack=_IMPUTED_SLACK)
+        values, codes, moments = _draw(statistics, slots, labels, categories.levels, budget)
+        among = replace(typed.candidates(slots, moments, budget), least_slack=_IMPUTED_SLACK)
         if not (gone := set_aside_determined(draft, among, budget)):
             break
         slots = [slot for column, slot in enumerate(slots) if column not in gone]
         del values, moments, among
     imputed = np.asfortranarray(np.hstack([np.isnan(draft.values)[:, slots], categories.codes < 0]))
     if imputed.any():
-        _note_missing(
-            draft, [draft.places[slot] for slot in slots] + categories.places, imputed, moments.rows
-        )
+        _note_missing(draft, [draft.places[slot] for slot in slots] + categories.places, imputed)
     cells = Rows(
         values=values,
         slots=list(range(len(slots))),
@@ -50,6 +47,24 @@ def impute(typed: TypedColumns, budget: core.Budget) -> Table:
         imputed=imputed if imputed.any() else None,
     )
     return typed.table(slots, moments, cells)
+
+
+def _with_settings_drawn(typed: TypedColumns, budget: core.Budget) -> tuple[core.ColumnStatistics, Codes]:
+    """A cell that an experiment set owes nothing to its causes, so it is drawn from the other settings."""
+    if typed.targets is None:
+        return typed.statistics, typed.categories.codes
+    values, codes = typed.draft.values.copy(order="F"), typed.categories.codes.copy(order="F")
+    columns: list[tuple[NDArray[Any], int]] = [
+        (values[:, slot], typed.draft.places[slot]) for slot in typed.slots
+    ]
+    for column, place in [*columns, *zip(codes.T, typed.categories.places, strict=True)]:
+        is_gap, is_set = np.isnan(column) if column.dtype.kind == "f" else column < 0, typed.targets == place
+        if (is_gap & is_set).any():
+            donors = column[~is_gap & is_set] if (~is_gap & is_set).any() else column[~is_gap]
+            column[is_gap & is_set] = np.random.default_rng(budget.seed).choice(
+                donors, (is_gap & is_set).sum()
+            )
+    return core.ColumnStatistics(values, budget), codes
 
 
 def _draw(
@@ -64,10 +79,7 @@ def _draw(
     arrows = (
         _category_graph(statistics, codes, levels, budget.share(_TIME_SHARE)) if has_graph else _NO_ARROWS
     )
-    effective = _effective_rows(rows, statistics.missing[slots])
-    values, codes, moments = statistics.impute(
-        slots, codes, levels, arrows, effective, budget.share(_TIME_SHARE)
-    )
+    values, codes, moments = statistics.impute(slots, codes, levels, arrows, budget.share(_TIME_SHARE))
     return values, codes.T, moments
 
 
@@ -77,7 +89,7 @@ def _category_graph(
     """The graph by which to fill the categories, which are the rows of `codes`."""
 
     def imputed_by(arrows: Indices) -> Codes:
-        return statistics.impute([], codes, levels, arrows, codes.shape[1], budget)[1].T
+        return statistics.impute([], codes, levels, arrows, budget)[1].T
 
     shares = np.mean(codes < 0, axis=1)
     rough = imputed_by(_NO_ARROWS)
@@ -110,22 +122,12 @@ def _rough_graph(codes: Codes, levels: list[int], budget: core.Budget) -> Indice
     return found.arrows
 
 
-def _effective_rows(rows: int, missing: Indices) -> float:
-    """The rows in which a typical three numbers are observed. Emptier columns weigh more."""
-    if not len(missing):
-        return rows
-    effective = rows / np.mean(1 / np.maximum(1 - missing / rows, _LEAST_SHARE)) ** 3
-    return max(float(effective), FEWEST_ROWS)
-
-
-def _note_missing(
-    draft: Draft, positions: list[int], is_missing: NDArray[np.bool_], effective: float
-) -> None:
+def _note_missing(draft: Draft, positions: list[int], is_missing: NDArray[np.bool_]) -> None:
     counts = is_missing.sum(axis=0)
     places = sorted(positions[variable] for variable in np.flatnonzero(counts))
     message = (
         f"Imputed {counts.sum():,} of {is_missing.size:,} cells from the rest of their rows, "
-        f"in {draft.listed(places)}. All {draft.rows:,} rows were used"
+        f"in {draft.listed(places)}. All {draft.rows:,} rows were used, "
+        "and each edge was tested on observed cells."
     )
-    worth = f", and count as {effective:,.0f}." if round(effective) < draft.rows else "."
-    draft.note("missing", places, message + worth)
+    draft.note("missing", places, message)

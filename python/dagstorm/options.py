@@ -1,7 +1,7 @@
 """The options of `discover`, checked once at the door."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any
@@ -27,7 +27,10 @@ class Options:
     sparsity: float = 1.0
     max_parents: int | None = None
     knowledge: Knowledge | FilePath | None = None
-    categorical: Iterable[Hashable] | None = None
+    categorical: Any = None
+    exclude: Any = None
+    keep: Any = None
+    """These three are names of columns. They become lists, or stay None."""
     interventions: Hashable | None = None
     orient: bool = True
     effort: float = 1.0
@@ -44,7 +47,9 @@ class Options:
         self.effort = number("effort", self.effort)
         self.seed = whole("seed", self.seed, 0, LARGEST_SEED)
         self.orient = flag("orient", self.orient)
-        self.categorical = column_names(self.categorical)
+        self.categorical, self.exclude, self.keep = map(
+            column_names, (self.categorical, self.exclude, self.keep)
+        )
         if self.knowledge is not None and isinstance(self.knowledge, str | PathLike):
             # Read now: the file may change later, and other machines may not have it.
             self.knowledge = Knowledge.read(self.knowledge)

@@ -1,16 +1,17 @@
 """The steps in order, for every entry point: read, type, impute, score, search, confirm and orient."""
 
 import math
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from dagstorm.confirmation import confirm_arrows
 from dagstorm.data import Covariance, Note, Summary, Table
-from dagstorm.data.columns import complete_table, type_columns
+from dagstorm.data.columns import Roles, complete_table, type_columns
 from dagstorm.data.covariance import covariance_table
-from dagstorm.data.frames import as_frame
+from dagstorm.data.frames import as_frame, places_of
+from dagstorm.data.selection import select_columns
 from dagstorm.errors import DataError
 from dagstorm.graph.pattern import Pattern, identify
 from dagstorm.imputation import impute
@@ -20,7 +21,7 @@ from dagstorm.native import Floats, core
 from dagstorm.options import Options
 from dagstorm.orientation import orient_pattern
 from dagstorm.progress import Progress
-from dagstorm.scores import Penalties, Scoring, build_score
+from dagstorm.scores import Penalties, Scoring, build_score, few_values_under
 from dagstorm.search import Problem, find_method
 
 SEARCH_SHARE = 0.85
@@ -48,14 +49,28 @@ def load(data: Any, options: Options, budget: core.Budget) -> Summary:
     source = read_source(data)
     if not isinstance(source, Covariance):
         frame = as_frame(source)
-        typed = type_columns(frame, budget, options.categorical, options.interventions)
+        selected = select_columns(frame, options.exclude or (), options.keep or ())
+        few_values = few_values_under(options.score, options.categorical == [])
+        roles = Roles(options.categorical or (), options.keep or (), options.interventions, few_values)
+        typed = type_columns(selected, roles, budget)
         table: Summary = impute(typed, budget) if typed.has_gaps else complete_table(typed, budget)
         notes = file_notes(frame)
     elif options.categorical or options.interventions is not None:
         raise DataError("categorical= and interventions= need the rows, and only their covariance is at hand")
     else:
-        table, notes = covariance_table(source, budget), () if source is data else (_REDUCED,)
+        table, notes = (
+            covariance_table(_without(source, options.exclude), budget),
+            () if source is data else (_REDUCED,),
+        )
     return replace(table, notes=notes + table.notes) if notes else table
+
+
+def _without(covariance: Covariance, exclude: Sequence[Hashable] | None) -> Covariance:
+    if not exclude:
+        return covariance
+    kept = np.delete(np.arange(len(covariance.names)), places_of(exclude, covariance.names, "exclude"))
+    names = [covariance.names[place] for place in kept]
+    return Covariance(covariance.matrix[np.ix_(kept, kept)], covariance.rows, names=names)
 
 
 def prepare_score(table: Summary, options: Options, budget: core.Budget) -> Scoring | None:
@@ -89,21 +104,21 @@ def learn(
 
     progress.step = "searching"
     knowledge = constraints.native
-    has_gaps = isinstance(table, Table) and table.imputed is not None
-    share = budget.share(SEARCH_SHARE) if options.orient or has_gaps else budget
+    is_tested = isinstance(table, Table) and (scoring.is_tested or table.imputed is not None)
+    share = budget.share(SEARCH_SHARE) if options.orient or is_tested else budget
     began = budget.elapsed
     problem = Problem(table, scoring, knowledge, options.effort, share, _edge_penalty(table, options))
     found = find_method(options.method).search(problem)
     phases = {"preparation": began, **(dict(found.phases) or {"search": budget.elapsed - began})}
     arrows, score, stopped = found.arrows, found.score, found.stopped
-    if scoring.shortfall and stopped != "interrupted":
-        stopped = "time limit"
-    if isinstance(table, Table) and has_gaps and stopped != "interrupted":
+    if isinstance(table, Table) and is_tested and stopped != "interrupted":
+        began, penalties = budget.elapsed, (options.penalty, problem.per_edge)
         try:
-            arrows = confirm_arrows(arrows, table, scoring, knowledge, budget)
+            arrows = core.confirm(arrows, table.native, scoring.native, knowledge, penalties, budget)
         except KeyboardInterrupt:
             stopped = "interrupted"
         score = scoring.native.total(arrows)
+        phases["confirmation"] = budget.elapsed - began
     pattern = identify(arrows, table.intervened, knowledge, scoring.directs_all)
 
     if options.orient and isinstance(table, Table) and stopped != "interrupted":

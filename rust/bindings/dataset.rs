@@ -6,6 +6,7 @@ use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 
 use crate::convert;
+use crate::table::ColumnStatistics;
 
 #[pyclass(frozen, module = "dagstorm._core")]
 pub struct Dataset {
@@ -44,8 +45,11 @@ impl Dataset {
         levels: Vec<usize>,
         imputed: Py<PyArray1<bool>>,
         targets: Py<PyArray1<i64>>,
+        statistics: Option<&ColumnStatistics>,
     ) -> Self {
-        let expansions = Expansions::new(slots.len() + levels.len());
+        let profiles =
+            statistics.map(|known| slots.iter().map(|&slot| known.profiles[slot].clone()).collect());
+        let expansions = Expansions::new(slots.len() + levels.len(), profiles);
         Self { values, slots, codes, levels, imputed, targets, expansions }
     }
 

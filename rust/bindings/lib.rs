@@ -1,6 +1,5 @@
 //! The `dagstorm._core` extension: each file converts arguments, calls the core and converts the answer.
 
-mod block;
 mod budget;
 mod convert;
 mod dataset;
@@ -9,6 +8,7 @@ mod graph;
 mod independence;
 mod k2;
 mod knowledge;
+mod local;
 mod mcfhh;
 mod model;
 mod moments;
@@ -21,7 +21,7 @@ use pyo3::prelude::*;
 
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    block::register(module)?;
+    local::register(module)?;
     budget::register(module)?;
     dataset::register(module)?;
     discrete::register(module)?;

@@ -2,7 +2,7 @@
 
 use dagstorm::data;
 use dagstorm::graph::Dag;
-use dagstorm::model::{self, Form, Gaussian, Law};
+use dagstorm::model::{self, Form, Gaussian, Law, Noise};
 use dagstorm::run::Run;
 use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
@@ -17,6 +17,23 @@ use crate::independence::Data;
 pub struct Forms {
     pub dag: Dag,
     pub forms: Vec<Form>,
+}
+
+#[pymethods]
+impl Forms {
+    /// With a straight regression for each of the first `numbers` variables that has terms, whatever its noise,
+    /// and nothing to fit for the others. That is all that slopes need.
+    fn linearised(&self, numbers: usize) -> Self {
+        let linearise = |(child, form): (usize, &Form)| {
+            let has_slopes = child < numbers && form.scale.step().is_some();
+            Form {
+                noise: Noise::Gaussian,
+                terms: if has_slopes { form.terms.clone() } else { Vec::new() },
+                ..form.clone()
+            }
+        };
+        Self { dag: self.dag.clone(), forms: self.forms.iter().enumerate().map(linearise).collect() }
+    }
 }
 
 #[pyclass(frozen, module = "dagstorm._core")]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use dagstorm::data::profile::{FEW_VALUES, Profile};
 use dagstorm::data::rounding::rounding_share;
-use dagstorm::data::{self, impute, levels, relations, wild};
+use dagstorm::data::{self, impute, levels, relations, repeats, sentinels};
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
@@ -14,11 +14,11 @@ use crate::moments::Moments;
 
 /// A matrix of numbers with the profile of each of its columns.
 #[pyclass(frozen, module = "dagstorm._core")]
-struct ColumnStatistics {
+pub struct ColumnStatistics {
     #[pyo3(get)]
     values: Py<PyArray2<f64>>,
     rows: usize,
-    profiles: Vec<Profile>,
+    pub profiles: Vec<Profile>,
 }
 
 impl ColumnStatistics {
@@ -54,7 +54,7 @@ impl ColumnStatistics {
         Ok(Self { values: (*values).clone().unbind(), rows: table.rows(), profiles })
     }
 
-    /// Whether every column is complete, finite, of many fractional values and without far cells.
+    /// Whether every column is complete, finite, of many fractional values.
     #[getter]
     fn is_plain(&self) -> bool {
         self.profiles.iter().all(|profile| {
@@ -62,7 +62,7 @@ impl ColumnStatistics {
             is_measured
                 && profile.missing == 0
                 && profile.key.is_finite()
-                && !profile.has_far_cells(self.rows)
+                && ![profile.least, profile.most].into_iter().any(sentinels::is_nines)
         })
     }
 
@@ -117,21 +117,23 @@ impl ColumnStatistics {
         })
     }
 
-    /// Each column with cells that stand apart, their rows, and whether they are surely wild.
-    fn far_cells(
+    /// For each column, the values that look like codes for a missing cell.
+    fn sentinels(&self, py: Python<'_>, columns: Vec<usize>, budget: &Budget) -> PyResult<Vec<Vec<f64>>> {
+        self.with(py, &columns, budget, |table, profiles, run| {
+            run.map_in_batches(profiles.iter().enumerate(), |(column, profile)| {
+                sentinels::sentinels(table, column, profile)
+            })
+        })
+    }
+
+    /// How many different rows these columns have, and how many of those stand more than once, if any does.
+    fn repeated_rows(
         &self,
         py: Python<'_>,
         columns: Vec<usize>,
         budget: &Budget,
-    ) -> PyResult<Vec<(usize, Vec<usize>, bool)>> {
-        self.with(py, &columns, budget, |table, profiles, run| {
-            let suspects = (0..columns.len()).filter(|&index| profiles[index].has_far_cells(self.rows));
-            let look = |index: usize| {
-                let far = (!run.is_interrupted()).then(|| wild::far_cells(table, index))??;
-                Some((columns[index], far.rows, far.is_certain))
-            };
-            run.map(suspects, look).into_iter().flatten().collect()
-        })
+    ) -> PyResult<Option<(usize, usize)>> {
+        self.with(py, &columns, budget, |table, _, _| repeats::repeated_rows(table))
     }
 
     /// Groups of positions in `columns`, each with its commonest column first.
@@ -145,7 +147,7 @@ impl ColumnStatistics {
     }
 
     /// The columns without gaps, the categories (one in each row) without gaps, and the columns' moments.
-    #[expect(clippy::too_many_arguments, clippy::type_complexity)]
+    #[expect(clippy::type_complexity)]
     fn impute<'py>(
         &self,
         py: Python<'py>,
@@ -153,12 +155,11 @@ impl ColumnStatistics {
         codes: PyReadonlyArray2<'py, i16>,
         levels: Vec<usize>,
         arrows: PyReadonlyArray2<'py, i64>,
-        effective_rows: f64,
         budget: &Budget,
     ) -> PyResult<(Bound<'py, PyArray2<f64>>, Bound<'py, PyArray2<i16>>, Moments)> {
         let (codes, dag) = (codes.as_slice()?, convert::dag(levels.len(), &arrows)?);
         let imputed = self.with(py, &columns, budget, |table, profiles, run| {
-            impute::impute(table, profiles, codes, &levels, &dag, effective_rows, run)
+            impute::impute(table, profiles, codes, &levels, &dag, run)
         })?;
         Ok((
             PyArray1::from_vec(py, imputed.values).reshape([self.rows, columns.len()])?,

@@ -5,6 +5,7 @@
 //! each of its families back as a [`model`].
 
 pub mod basis;
+pub mod confirmation;
 pub mod data;
 pub mod error;
 pub mod graph;

@@ -1,6 +1,6 @@
 //! Arithmetic on slices that the compiler turns into vectors, with the same rounding on every processor.
 
-use std::f64::consts::{LN_2, LOG2_E};
+use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
 const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
 const EXPONENT_BIAS: u64 = 1023;
@@ -64,23 +64,19 @@ pub fn exp(power: f64) -> f64 {
     series * f64::from_bits(doublings.to_bits().wrapping_add(EXPONENT_BIAS) << FRACTION_BITS)
 }
 
-/// The sum of the logarithms of up to 1,000 positive numbers, with one logarithm in all.
+/// The logarithm of a positive, normal number, to twelve digits.
 #[inline(always)]
-pub fn sum_of_logs(values: &[f64]) -> f64 {
-    let fraction = |value: f64| {
-        f64::from_bits(value.to_bits() & ((1 << FRACTION_BITS) - 1) | EXPONENT_BIAS << FRACTION_BITS)
-    };
-    let mut products = [1.0; 8];
-    let (eights, rest) = values.as_chunks::<8>();
-    for eight in eights {
-        (0..8).for_each(|lane| products[lane] *= fraction(eight[lane]));
+pub fn ln(value: f64) -> f64 {
+    // Shifting the bits leaves a fraction between the square roots of a half and of two.
+    let shifted = value.to_bits().wrapping_add(1.0_f64.to_bits() - FRAC_1_SQRT_2.to_bits());
+    let fraction = f64::from_bits((shifted & ((1 << FRACTION_BITS) - 1)) + FRAC_1_SQRT_2.to_bits());
+    let doublings = f64::from((shifted >> FRACTION_BITS) as i32 - EXPONENT_BIAS as i32);
+    let ratio = (fraction - 1.0) / (fraction + 1.0);
+    let mut series = 1.0 / 15.0;
+    for odd in [13.0, 11.0, 9.0, 7.0, 5.0, 3.0, 1.0] {
+        series = series * ratio * ratio + 1.0 / odd;
     }
-    let product = products.into_iter().chain(rest.iter().copied().map(fraction)).product::<f64>();
-    let mut doublings = 0;
-    for value in values {
-        doublings += (value.to_bits() >> FRACTION_BITS) as i64 - EXPONENT_BIAS as i64;
-    }
-    product.ln() + doublings as f64 * LN_2
+    2.0 * ratio * series + doublings * LN_2
 }
 
 #[cfg(test)]
@@ -91,9 +87,6 @@ mod tests {
     fn exponentials_and_logarithms_match_the_standard_ones() {
         let powers: Vec<f64> = (-499..500).map(|step| f64::from(step) * 0.3571).collect();
         assert!(powers.iter().all(|&power| (exp(power) / power.exp() - 1.0).abs() < 1e-9));
-        for length in [0, 5, 8, 256, 999] {
-            let values: Vec<f64> = powers[..length].iter().map(|power| power.exp()).collect();
-            assert!((sum_of_logs(&values) - powers[..length].iter().sum::<f64>()).abs() < 1e-8);
-        }
+        assert!(powers.iter().all(|&power| (ln(power.exp()) - power).abs() < 1e-12));
     }
 }

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 pub type Rng = rand_xoshiro::Xoshiro256PlusPlus;
 
+const BATCH: usize = 12;
 const WATCH_INTERVAL: Duration = Duration::from_millis(40);
 
 /// Told the best score so far, if any; returns false to interrupt the run.
@@ -139,6 +140,22 @@ impl<'a> Run<'a> {
         task: impl Fn(T) -> R + Sync,
     ) -> Vec<R> {
         self.map(items, |item| (!self.is_interrupted()).then(|| task(item))).into_iter().flatten().collect()
+    }
+
+    /// As [`Self::map_until_interrupted`], for many small items: a few of them start no threads.
+    pub fn map_in_batches<T: Send, R: Send>(
+        &self,
+        items: impl IntoIterator<Item = T>,
+        task: impl Fn(T) -> R + Sync,
+    ) -> Vec<R> {
+        let mut items = items.into_iter().peekable();
+        let batches = std::iter::from_fn(|| {
+            items.peek().is_some().then(|| items.by_ref().take(BATCH).collect::<Vec<T>>())
+        });
+        let task = |batch: Vec<T>| {
+            batch.into_iter().take_while(|_| !self.is_interrupted()).map(&task).collect::<Vec<R>>()
+        };
+        self.map(batches, task).into_iter().flatten().collect()
     }
 
     /// A pool per run, unlike rayon's global one, survives a fork. Without threads the caller does the work.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use dagstorm::graph::Dag;
 use dagstorm::run::Run;
 use dagstorm::score::discrete::{Categories, Criterion};
 use dagstorm::score::{Penalties, Score};
@@ -82,8 +83,13 @@ fn families_equal_a_plain_computation() {
             let score = sample.score(criterion, CHARGES);
             let mut scorer = score.scorer();
             for (child, parents) in families(score.nodes(), 7) {
-                let (ours, plain) =
-                    (scorer.family(child, &parents), plain_score(&sample, criterion, child, &parents));
+                // The total is by the formula, also for a table that a search must pay more for.
+                let alone = Dag::empty(score.nodes());
+                let dag =
+                    Dag::from_arrows(score.nodes(), parents.iter().map(|&parent| (parent, child))).unwrap();
+                let ours = score.total(&dag) - score.total(&alone) + scorer.family(child, &[]);
+                let plain = plain_score(&sample, criterion, child, &parents);
+                assert!(scorer.family(child, &parents) <= ours + 1e-7);
                 assert!(
                     (ours - plain).abs() < 1e-7 + 1e-11 * plain.abs(),
                     "{criterion:?}: {ours} against {plain}"

@@ -1,5 +1,4 @@
 # One stub for each file of rust/bindings.
-from ._block import *
 from ._budget import *
 from ._dataset import *
 from ._discrete import *
@@ -7,6 +6,7 @@ from ._graph import *
 from ._independence import *
 from ._k2 import *
 from ._knowledge import *
+from ._local import *
 from ._mcfhh import *
 from ._model import *
 from ._moments import *

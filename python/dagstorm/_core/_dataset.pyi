@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 
 from dagstorm.native import Codes, Floats, Indices
 
+from ._table import ColumnStatistics
+
 @final
 class Dataset:
     def __new__(
@@ -16,6 +18,7 @@ class Dataset:
         levels: Sequence[int],
         imputed: NDArray[np.bool_],
         targets: Indices,
+        statistics: ColumnStatistics | None,
     ) -> Dataset: ...
     def family_rows(
         self, children: Sequence[int], others: Sequence[int], most: int | None = None

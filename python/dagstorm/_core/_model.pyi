@@ -7,7 +7,8 @@ from ._dataset import Dataset
 from ._moments import Moments
 
 @final
-class Forms: ...
+class Forms:
+    def linearised(self, numbers: int) -> Forms: ...
 
 @final
 class Mechanism:

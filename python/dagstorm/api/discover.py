@@ -24,6 +24,8 @@ def discover(
     max_parents: int | None = None,
     knowledge: Knowledge | FilePath | None = None,
     categorical: Iterable[Hashable] | None = None,
+    exclude: Iterable[Hashable] | None = None,
+    keep: Iterable[Hashable] | None = None,
     interventions: Hashable | None = None,
     orient: bool = True,
     effort: float = 1.0,
@@ -43,7 +45,9 @@ def discover(
         sparsity: Every edge also costs `sparsity` times ln(columns), under every score.
         max_parents: The most direct causes that a column may have.
         knowledge: Required and forbidden arrows and tiers, or the path of a knowledge file.
-        categorical: The columns that hold categories; None infers them.
+        categorical: Columns of numbers that are codes without an order.
+        exclude: Columns to leave out.
+        keep: Columns to search as they are, although they look like counters, totals or codes for a gap.
         interventions: A column that holds, for each row, the name of the variable that was set.
         orient: Whether to direct further edges where the noise shows their direction.
         effort: Scales how long the search goes on without gain; `math.inf` runs to `time_limit`.
@@ -65,6 +69,8 @@ def discover(
         max_parents=max_parents,
         knowledge=knowledge,
         categorical=categorical,
+        exclude=exclude,
+        keep=keep,
         interventions=interventions,
         orient=orient,
         effort=effort,
@@ -86,6 +92,8 @@ def score(
     penalty: float = 1.0,
     sparsity: float = 1.0,
     categorical: Iterable[Hashable] | None = None,
+    exclude: Iterable[Hashable] | None = None,
+    keep: Iterable[Hashable] | None = None,
     interventions: Hashable | None = None,
 ) -> float:
     """The log-score of a graph on a table, as `discover` counts it; higher is better.
@@ -95,7 +103,13 @@ def score(
     would set aside, such as constants and copies, do not count.
     """
     options = Options(
-        score=score, penalty=penalty, sparsity=sparsity, categorical=categorical, interventions=interventions
+        score=score,
+        penalty=penalty,
+        sparsity=sparsity,
+        categorical=categorical,
+        exclude=exclude,
+        keep=keep,
+        interventions=interventions,
     )
     dag = (graph.dag if isinstance(graph, Result) else as_graph(graph)).to_dag()
     budget = options.budget()

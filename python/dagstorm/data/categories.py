@@ -19,7 +19,7 @@ class Categories(NamedTuple):
     has_gaps: bool
 
 
-def encode_categories(draft: Draft, chosen: set[int]) -> Categories:
+def encode_categories(draft: Draft) -> Categories:
     if not draft.labels:
         return Categories([], np.empty((draft.rows, 0), np.int16), [], {}, False)
     places = sorted(draft.labels, key=draft.name_key)
@@ -28,7 +28,7 @@ def encode_categories(draft: Draft, chosen: set[int]) -> Categories:
     for index, (place, count) in enumerate(zip(places, levels, strict=True)):
         if count < 2:
             draft.isolate("constant", place)
-        elif place not in chosen and _is_identifier(codes[index], count):
+        elif place not in draft.kept and _is_identifier(codes[index], count):
             draft.isolate("identifier", place)
         else:
             kept.append(index)

@@ -72,7 +72,7 @@ def covariance_table(covariance: Covariance, budget: core.Budget) -> Summary:
         moments = core.moments_from_parts(
             rows, [0.0] * len(places), deviations[places].tolist(), correlation[np.ix_(places, places)]
         )
-        among = Columns(places, len(places), moments, [ARITHMETIC_SLACK / 10] * len(places), cells)
+        among = Columns(places, moments, [ARITHMETIC_SLACK / 10] * len(places), cells)
         if not (gone := set_aside_determined(draft, among, budget)):
             break
         places = [place for column, place in enumerate(places) if column not in gone]

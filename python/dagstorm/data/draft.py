@@ -37,6 +37,8 @@ class Draft:
     """By place, what those integers stand for."""
     ordered: set[int] = field(default_factory=set)
     """The places of the categories whose integers follow an order that the user declared."""
+    kept: set[int] = field(default_factory=set)
+    """The places that the user wants in the search as they are."""
     isolated: dict[str, list[int]] = field(default_factory=dict)
     """The places that stay without edges, by the kind of reason."""
     joined: list[tuple[int, int]] = field(default_factory=list)
@@ -57,7 +59,8 @@ class Draft:
             Note(
                 kind,
                 tuple(self.names[place] for place in sorted(places)),
-                f"Left without edges, as {_REASONS[kind]}: {self.listed(sorted(places))}.",
+                f"Left without edges, as {_REASONS[kind]}: {self.listed(sorted(places))}."
+                + " keep= overrides." * (kind == "identifier"),
             )
             for kind, places in self.isolated.items()
         ]

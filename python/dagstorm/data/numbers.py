@@ -1,14 +1,21 @@
-"""Which columns of numbers are constants, counters or codes, and which of their cells are wild."""
+"""Which columns of numbers are constants or counters, and which cells and rows deserve a note."""
+
+import math
 
 import numpy as np
 
 from dagstorm.data.draft import FEW_VALUES, Draft, listed
 from dagstorm.data.text import enter_labels, row_name
 from dagstorm.errors import DataError
-from dagstorm.native import Floats, core
+from dagstorm.native import Floats, Indices, core
+from dagstorm.text import counted
 
 _EPOCH_SECONDS = 1e9
 _FEWEST_COUNTED = 20
+_REPEATED_SHARE = 0.1
+"""Of the different rows. Spikes, such as rows of zeros, repeat only a few."""
+_CHANCE_REPEATS = 1e4
+"""The columns must allow this many times more combinations than there are rows, since they are related."""
 
 
 def usable_slots(draft: Draft, statistics: core.ColumnStatistics) -> list[int]:
@@ -23,8 +30,9 @@ def usable_slots(draft: Draft, statistics: core.ColumnStatistics) -> list[int]:
     for slot in np.flatnonzero(~varies):
         draft.isolate("constant", draft.places[slot])
     for counter in _counters(draft, statistics):
-        draft.isolate("identifier", draft.places[counter])
-        varies[counter] = False
+        if draft.places[counter] not in draft.kept:
+            draft.isolate("identifier", draft.places[counter])
+            varies[counter] = False
     slots: list[int] = np.flatnonzero(varies).tolist()
     return slots
 
@@ -46,60 +54,63 @@ def _counters(draft: Draft, statistics: core.ColumnStatistics) -> list[int]:
 
 
 def _counts_up(column: Floats) -> bool:
-    """Sorted measurements rise too, but not evenly, nor so densely without a repeat."""
+    """A counter rises by one, but for the rows that were deleted. A sorted amount that dense would repeat."""
     steps = np.diff(column)
-    is_dense = steps.mean() <= min(10, len(column) / 20)
-    return bool(steps.min() > 0 and (is_dense or steps.min() == steps.max() or column[0] >= _EPOCH_SECONDS))
-
-
-def without_wild_cells(
-    draft: Draft, statistics: core.ColumnStatistics, slots: list[int], budget: core.Budget
-) -> bool:
-    """Empties the wild cells, in a copy of the numbers, and tells whether there were any."""
-    far = statistics.far_cells(slots, budget)
-    wild = [
-        (slot, rows)
-        for slot, rows, is_certain in far
-        if is_certain or not _is_event(statistics, slots, slot, rows)
-    ]
-    if wild:
-        draft.values = draft.values.copy(order="K")
-    for slot, rows in wild:
-        cells = listed([f"{draft.values[row, slot]:.10g} in row {row + 1}" for row in rows])
-        place = draft.places[slot]
-        draft.note(
-            "wild", [place], f"Taken as missing, being far from the rest of {draft.listed([place])}: {cells}."
-        )
-        draft.values[rows, slot] = np.nan
-    return bool(wild)
-
-
-def _is_event(statistics: core.ColumnStatistics, slots: list[int], slot: int, rows: list[int]) -> bool:
-    """Something that really happened shows in other columns of the same rows, too."""
-    others = np.array([other for other in slots if other != slot], dtype=np.int64)
-    sizes = (
-        np.abs(statistics.values[np.ix_(np.array(rows), others)] - statistics.means[others])
-        / statistics.deviations[others]
-    )
-    usual = np.sqrt(2 * np.log(len(others) + 1)) + 2
-    return bool(((sizes > usual).mean(0) > 0.5).any())
-
-
-def are_all_codes(statistics: core.ColumnStatistics, slots: list[int]) -> bool:
     return bool(
-        ((statistics.distinct <= FEW_VALUES) & statistics.is_whole | (statistics.distinct == 2))[slots].all()
+        steps.min() > 0
+        and (np.count_nonzero(steps == 1) >= _FEWEST_COUNTED - 1 or column[0] >= _EPOCH_SECONDS)
     )
 
 
-def coded_slots(statistics: core.ColumnStatistics, slots: list[int]) -> list[int]:
-    """The columns that are categories: all if all hold a few whole values, else the two-valued ones."""
-    if are_all_codes(statistics, slots):
-        return slots
-    distinct = statistics.distinct
-    return [slot for slot in slots if distinct[slot] == 2]
+def without_sentinels(
+    draft: Draft,
+    statistics: core.ColumnStatistics,
+    slots: list[int],
+    targets: Indices | None,
+    budget: core.Budget,
+) -> bool:
+    """Empties the cells that hold a code such as -99, in a copy of the numbers. Tells whether any did."""
+    slots = [slot for slot in slots if draft.places[slot] not in draft.kept]
+    is_copied = False
+    for slot, codes in zip(slots, statistics.sentinels(slots, budget), strict=True):
+        if not codes:
+            continue
+        place, is_code = draft.places[slot], np.isin(draft.values[:, slot], codes)
+        if targets is not None:
+            is_code &= targets != place
+        if is_code.any():
+            draft.values, is_copied = draft.values if is_copied else draft.values.copy(order="K"), True
+            draft.values[is_code, slot] = np.nan
+            message = (
+                f"Taken as a code for a missing cell in {draft.listed([place])}: "
+                f"{listed([f'{code:.10g}' for code in codes])}, in {counted(int(is_code.sum()), 'row')} "
+                f"from row {is_code.argmax() + 1} on. keep= takes the column as it is."
+            )
+            draft.note("sentinel", [place], message)
+    return is_copied
 
 
-def relabel(draft: Draft, statistics: core.ColumnStatistics, slots: list[int]) -> None:
+def note_repeats(
+    draft: Draft, statistics: core.ColumnStatistics, slots: list[int], budget: core.Budget
+) -> None:
+    """Notes rows that stand more than once although their values are too varied for that to be chance."""
+    repeats = statistics.repeated_rows(slots, budget) if slots else None
+    if repeats is None or repeats[1] < _REPEATED_SHARE * repeats[0]:
+        return
+    sample = draft.values[core.spread_rows(draft.rows, 1000)]
+    counts = (np.unique(sample[:, slot], return_counts=True)[1] / len(sample) for slot in slots[:100])
+    # Few-valued columns count for little, as they may all but determine each other.
+    variety = sum(-math.log(shares @ shares) * (1 if len(shares) > FEW_VALUES else 0.5) for shares in counts)
+    if variety > math.log(_CHANCE_REPEATS * repeats[0]):
+        message = (
+            f"Only {repeats[0]:,} of the {draft.rows:,} rows differ in their numbers. Copies of a row "
+            "count as new evidence, and make false edges: drop them, unless they were observed apart."
+        )
+        draft.note("repeats", [], message)
+
+
+def as_categories(draft: Draft, statistics: core.ColumnStatistics, slots: list[int]) -> None:
+    """The columns have few values."""
     least, spans, is_whole = statistics.least, statistics.most - statistics.least, statistics.is_whole
     for slot in slots:
         column = draft.values[:, slot]
@@ -111,7 +122,12 @@ def relabel(draft: Draft, statistics: core.ColumnStatistics, slots: list[int]) -
             labels = np.searchsorted(levels, column)
         labels[is_missing] = -1
         enter_labels(labels, levels, draft.places[slot], draft)
-    if slots:
-        places = [draft.places[slot] for slot in slots]
-        message = f"Read as categories, for their few values: {draft.listed(places)}. categorical= overrides."
-        draft.note("categories", places, message)
+
+
+def ordered_as_numbers(draft: Draft, places: list[int]) -> None:
+    """Turns categories of a declared order into their ranks."""
+    if places:
+        ranks = np.array([draft.labels.pop(place) for place in places], np.float64)
+        ranks[ranks < 0] = np.nan
+        draft.values = np.vstack([draft.values.T, ranks]).T
+        draft.places += places

@@ -1,5 +1,6 @@
 """Columns that others determine. One of each group leaves the search, and stays joined to the rest."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ _EXACT = 1e-22
 _ROUNDING_MARGIN = 2.0
 _MOST_SLACK = 1e-3
 """However coarsely columns are rounded, a looser relation is left to the search."""
+_TIGHTER_SLACKS = (1e-12, 1e-9, 1e-6)
 _CHANCE = 1e-4
 _CHECKED_ROWS = 4000
 _MOST_COMPARED = 8
@@ -32,10 +34,9 @@ class Relation:
 
 @dataclass(frozen=True)
 class Columns:
-    """The columns among which relations are sought. Only the first `removable` may leave the search."""
+    """The columns among which relations are sought."""
 
     places: list[int]
-    removable: int
     moments: core.Moments
     rounding: list[float]
     cells: Cells
@@ -49,9 +50,11 @@ def observed_cells(values: Floats, slots: list[int]) -> Cells:
         block -= block[:1]
         if not len(block) or not block.any(axis=0).all():
             return block, 0
+        # Rare values can meet by chance, so rows of nothing but usual values count as one.
+        rows = min(len(block), 1 + int((block != np.median(block, axis=0)).any(axis=1).sum()))
         block /= np.abs(block).max(axis=0)
         block -= block.mean(axis=0)
-        return np.asarray(np.linalg.qr(block / np.linalg.norm(block, axis=0), mode="r")), len(block)
+        return np.asarray(np.linalg.qr(block / np.linalg.norm(block, axis=0), mode="r")), float(rows)
 
     return cells
 
@@ -59,20 +62,32 @@ def observed_cells(values: Floats, slots: list[int]) -> Cells:
 def set_aside_determined(draft: Draft, among: Columns, budget: core.Budget) -> set[int]:
     """The columns that leave. Groups may overlap, so the rest must be looked at again if there are any."""
     rounding = [_ROUNDING_MARGIN * share for share in among.rounding]
-    slack = [share + among.least_slack if share < _MOST_SLACK else _MOST_SLACK for share in rounding]
-    groups = [
-        group for group in core.linear_relations(among.moments, slack, budget) if min(group) < among.removable
-    ]
-    if not groups:
+
+    def groups_within(most: float) -> list[list[int]]:
+        slack = [min(share, most) + among.least_slack for share in rounding]
+        return core.linear_relations(among.moments, slack, budget)
+
+    if not (loosest := groups_within(_MOST_SLACK)):
         return set()
-    allowed = np.minimum(np.array(rounding) + _EXACT, _MOST_SLACK)
+    # The tightest first: a small part of an exact total would otherwise pass for the rounding of a large one.
+    for most in (*_TIGHTER_SLACKS, _MOST_SLACK):
+        groups = loosest if most == _MOST_SLACK else groups_within(most)
+        allowed = np.minimum(np.array(rounding), most) + _EXACT
+        if gone := _set_aside(draft, among, groups, allowed, budget):
+            return gone
+    return set()
+
+
+def _set_aside(
+    draft: Draft, among: Columns, groups: list[list[int]], allowed: Floats, budget: core.Budget
+) -> set[int]:
     suspects = {column for group in groups for column in group}
     gone: set[int] = set()
     for group in sorted({tuple(sorted(group)): group for group in groups}.values(), key=len):
         if not budget.remaining:
             break
         relation = _confirmed(group, among, allowed) if gone.isdisjoint(group) else None
-        if relation and min(relation.columns) < among.removable:
+        if relation and not draft.kept.issuperset(among.places[column] for column in relation.columns):
             column = _derived(relation, among, suspects, draft)
             gone.add(column)
             sources = sorted(among.places[other] for other in relation.columns if other != column)
@@ -108,7 +123,7 @@ def _confirmed(group: list[int], among: Columns, allowed: Floats) -> Relation | 
 def _derived(relation: Relation, among: Columns, suspects: set[int], draft: Draft) -> int:
     """The member that was most likely computed from the others."""
     columns = relation.columns
-    members = [column for column in columns if column < among.removable]
+    members = [column for column in columns if among.places[column] not in draft.kept]
     members.sort(key=lambda column: draft.name_key(among.places[column]), reverse=True)
     if len(columns) == 2:
         return members[0]
@@ -142,16 +157,27 @@ def without_baselines(
     """Sets aside the commonest column of each full one-hot block of at least the `smallest` size."""
     is_flag = (statistics.distinct == 2) & (statistics.least == 0) & (statistics.most == 1)
     flags = sorted(
-        (slot for slot in slots if is_flag[slot]), key=lambda slot: draft.name_key(draft.places[slot])
+        (slot for slot in slots if is_flag[slot] and draft.places[slot] not in draft.kept),
+        key=lambda slot: draft.name_key(draft.places[slot]),
     )
     gone = set()
     for baseline, *others in statistics.one_hot_blocks(flags, budget):
-        if len(others) + 1 >= smallest:
+        block = [flags[member] for member in (baseline, *others)]
+        if len(block) >= smallest and _is_no_accident(draft.values[:, block], len(flags)):
             gone.add(flags[baseline])
             sources = sorted(draft.places[flags[other]] for other in others)
             phrase = "the rest of a one-hot block (better given as one categorical column) with"
             _join(draft, "one-hot", draft.places[flags[baseline]], sources, phrase)
     return [slot for slot in slots if slot not in gone]
+
+
+def _is_no_accident(block: Floats, flags: int) -> bool:
+    """Whether independent flags would hardly have exactly one 1 in each of these complete rows."""
+    block = block[~np.isnan(block).any(axis=1)]
+    shares = (block.sum(axis=0) + 0.5) / (len(block) + 1)
+    in_one_row = np.prod(1 - shares) * np.sum(shares / (1 - shares))
+    log_blocks = math.log(math.comb(flags, len(shares)))
+    return bool(log_blocks + len(block) * math.log(in_one_row) < math.log(_CHANCE))
 
 
 def _join(draft: Draft, kind: str, place: int, sources: list[int], phrase: str) -> None:

@@ -24,6 +24,8 @@ class Rows:
     """For each row, the variable that an experiment set, or -1."""
     imputed: NDArray[np.bool_] | None = None
     """Rows by variables: the cells that were missing, and now hold draws from a model, if any."""
+    statistics: core.ColumnStatistics | None = None
+    """Of `values`, if they are at hand."""
 
     def __len__(self) -> int:
         return len(self.values)
@@ -32,10 +34,12 @@ class Rows:
     def native(self) -> core.Dataset:
         imputed = np.empty(0, bool) if self.imputed is None else self.imputed.ravel("F")
         targets = np.empty(0, np.int64) if self.targets is None else self.targets
-        return core.Dataset(self.values, self.slots, self.codes.ravel("F"), self.levels, imputed, targets)
+        return core.Dataset(
+            self.values, self.slots, self.codes.ravel("F"), self.levels, imputed, targets, self.statistics
+        )
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "native"}
+        return {name: value for name, value in vars(self).items() if name not in ("native", "statistics")}
 
     def is_category(self, variable: int) -> bool:
         return variable >= len(self.slots)

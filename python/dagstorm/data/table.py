@@ -2,7 +2,7 @@
 
 import copyreg
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -68,11 +68,10 @@ class Table(Summary, Rows):
     def take(self, rows: Indices, variables: list[int] | None = None) -> "Table":
         """As `subset`, with the moments of those rows."""
         cells, budget = self.subset(rows, variables), core.Budget(threads=1)
-        moments = core.ColumnStatistics(cells.values, budget).moments(cells.slots, budget)
-        if cells.imputed is not None:
-            moments = _moments_from_parts(len(rows) * self.moments.rows / self.rows, *_parts(moments)[1:])
+        statistics = core.ColumnStatistics(cells.values, budget)
+        moments, fields = statistics.moments(cells.slots, budget), vars(replace(cells, statistics=statistics))
         schema = self.schema if variables is None else self.schema.select(variables)
-        return Table(schema=schema, rows=len(rows), moments=moments, joined=self.joined, **vars(cells))
+        return Table(schema=schema, rows=len(rows), moments=moments, joined=self.joined, **fields)
 
 
 def require_rows(table: Summary, purpose: str, advice: str = "pass the rows") -> Table:

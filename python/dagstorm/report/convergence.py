@@ -21,7 +21,9 @@ class Bar(NamedTuple):
 
 
 def draw_convergence(result: Reported) -> Picture:
-    began, *later = (result.phases.get(step, 0.0) for step in ("preparation", "orientation", "resampling"))
+    began, *later = (
+        result.phases.get(step, 0.0) for step in ("preparation", "confirmation", "orientation", "resampling")
+    )
     points = result.trace.itertuples(index=False)
     trace = [(max(at - began, 0.0), score) for at, score in points if math.isfinite(score)]
     trace = trace or [(0.0, result.score)]

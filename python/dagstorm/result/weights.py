@@ -25,9 +25,12 @@ def weigh(arrows: Indices, schema: Schema, score: core.Score | None, source: cor
     if score is not None:
         among, places = schema.to_variables(arrows)
         strength[places] = score.strengths(among)
+        forms = score.forms(among).linearised(schema.numbers)
         data = source.native if isinstance(source, Rows) else source
-        mechanisms = core.fit_mechanisms(score.forms(among), data, core.Budget(threads=1))
+        mechanisms = core.fit_mechanisms(forms, data, core.Budget(threads=1))
         slopes = [mechanisms[child].slope(parent) for parent, child in among.tolist()]
         coefficient[places], error[places] = np.reshape(slopes, (-1, 2)).T
-        noise[schema.columns] = [mechanism.noise for mechanism in mechanisms]
+        noise[schema.columns[: schema.numbers]] = [
+            mechanism.noise for mechanism in mechanisms[: schema.numbers]
+        ]
     return Weights(strength, coefficient, error, noise)

@@ -53,10 +53,9 @@ def _scoring(
 
 
 discrete_bic: ScoreKind = partial(_scoring, "bic")
-default_score: ScoreKind = partial(_scoring, "bd-growing")
 
 SCORES: dict[str, ScoreKind] = {
-    "bd-growing": default_score,
+    "bd-growing": partial(_scoring, "bd-growing"),
     "bdeu": BDeu(),
     "k2": partial(_scoring, "k2"),
     "qnml": partial(_scoring, "qnml"),

@@ -3,7 +3,7 @@
 from dagstorm.data import Summary, require_rows
 from dagstorm.errors import DataError
 from dagstorm.native import core
-from dagstorm.scores import block
+from dagstorm.scores import local
 from dagstorm.scores.model import Penalties, Scoring
 
 
@@ -16,7 +16,7 @@ def least_squares(table: Summary, penalties: Penalties, budget: core.Budget) -> 
         column = table.names[min(table.schema.columns[table.schema.numbers :])]
         raise DataError(
             f"the least-squares score is for numbers, but column {column!r} holds categories: "
-            "leave the score on 'auto', or pass `categorical=[]` if its values are amounts"
+            "leave the score on 'auto'"
         )
     native = _native("least-squares", table, penalties, budget)
     return Scoring("least-squares", native, is_linear=True, directs_all=True)
@@ -25,5 +25,5 @@ def least_squares(table: Summary, penalties: Penalties, budget: core.Budget) -> 
 def _native(name: str, table: Summary, penalties: Penalties, budget: core.Budget) -> core.Score:
     if not table.moments_suffice:
         # One correlation matrix cannot serve children that each count other rows.
-        return block.regression(name, require_rows(table, name), penalties, budget)
+        return local.build(name, require_rows(table, name), penalties, budget)[0]
     return core.linear_score(table.moments, name == "least-squares", penalties.penalty, penalties.per_edge)

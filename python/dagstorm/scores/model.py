@@ -1,14 +1,13 @@
 """What every score offers to the steps after it."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from dagstorm.data import Summary
 from dagstorm.native import core
 
 
-@dataclass(frozen=True)
-class Penalties:
+class Penalties(NamedTuple):
     penalty: float
     """Multiplies BIC's (parameters / 2) ln(rows)."""
     per_edge: float
@@ -22,10 +21,10 @@ class Scoring:
     native: core.Score
     reason: str = "as asked"
     """Why this score was used, for the summary."""
-    shortfall: str | None = None
-    """What the time limit left out of the score, if anything."""
     is_linear: bool = False
     """Whether an edge has a slope."""
+    is_tested: bool = False
+    """Whether the edges found are then tested on the rows, even where no cell is missing."""
     directs_all: bool = False
     """Whether the score's own assumptions identify every arrow, not only the equivalence class."""
 

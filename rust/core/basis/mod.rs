@@ -1,19 +1,26 @@
-//! The columns that stand for variables in a regression: scales, splines, indicators and their products.
+//! The columns that stand for variables in a regression: scales, curves, indicators and their products.
 
+mod curves;
 mod feature;
 mod scale;
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use smallvec::{SmallVec, smallvec};
 
-pub use feature::{Feature, curve_width};
+pub use feature::Feature;
 pub use scale::Scale;
 
+use crate::data::profile::{FEW_VALUES, Profile};
 use crate::data::{Dataset, spread_rows};
+use crate::run::Run;
 
 /// The rows from which scales and knots are read.
-const MOST_SAMPLED: usize = 4096;
+const MOST_SAMPLED: usize = 1024;
+/// Rarer levels get no indicator, and nor do any but the commonest [`MOST_LEVELS`].
+const LEAST_LEVEL_ROWS: usize = 3;
+const MOST_LEVELS: usize = 64;
 
 /// One column of a regression: a product of features, each of one variable.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,43 +47,93 @@ impl Term {
         });
         factors.reduce(|product, next| crate::vectors::times(&product, &next)).expect("a term has a factor")
     }
-}
 
-/// What a variable can contribute to a regression.
-#[derive(Clone, Debug, Default)]
-pub struct Expansion {
-    /// For a number, a scale that draws in a long tail if it has one, and last its own.
-    pub scales: Vec<Scale>,
-    /// From the plainest to the most flexible.
-    pub features: Vec<Feature>,
-}
-
-impl Expansion {
-    /// A number gets up to `width` features. With 1 it stays as it is.
-    pub fn new(data: &Dataset, variable: usize, width: usize) -> Self {
-        if let (Some(codes), Some(levels)) = (data.codes_of(variable), data.levels_of(variable)) {
-            let mut counts = vec![0; levels];
-            codes.iter().for_each(|&code| counts[code as usize] += 1);
-            let levels = feature::indicated_levels(&counts).into_iter();
-            return Self {
-                scales: Vec::new(),
-                features: levels.map(|level| Feature::Level(level as f64)).collect(),
-            };
+    /// As [`Self::evaluate`], for a stretch of rows.
+    pub fn read(&self, data: &Dataset, rows: Range<usize>, out: &mut [f64]) {
+        match &self.0[..] {
+            [(variable, feature)] => {
+                data.read(*variable, rows, out);
+                feature.apply(out);
+            }
+            _ => out.copy_from_slice(&self.evaluate(data, &rows.collect::<Vec<_>>())),
         }
-        let mut sorted = data.gather(variable, &spread_rows(data.rows(), MOST_SAMPLED));
-        sorted.sort_unstable_by(f64::total_cmp);
-        let asinh = (width > 1).then(|| Scale::asinh(&sorted)).flatten();
-        let scales: Vec<Scale> = asinh.into_iter().chain([Scale::own(&sorted)]).collect();
-        Self { features: feature::curve(&sorted, &scales, width), scales }
     }
 }
 
-/// A place for each variable's expansion, which is made when it is first needed.
-pub struct Expansions(Vec<OnceLock<Expansion>>);
+/// What a variable can contribute to a regression.
+#[derive(Clone, Debug)]
+pub struct Expansion {
+    /// A number on its own scale, or the indicator of a category's commonest level.
+    pub line: Feature,
+    /// For a number with a long tail or with outliers.
+    pub robust: Option<Scale>,
+    /// A number's curves from the smoothest on, or the indicators of the next commonest levels.
+    pub further: Vec<Feature>,
+    /// Of a few-valued variable, about the share of the rows that its rarest value has.
+    pub rarest: f64,
+}
+
+impl Expansion {
+    fn of_category(codes: &[i16], levels: usize) -> Self {
+        let mut counts = vec![0; levels];
+        codes.iter().for_each(|&code| counts[code as usize] += 1);
+        let mut order: Vec<usize> = (0..levels).collect();
+        order.sort_by_key(|&level| std::cmp::Reverse(counts[level]));
+        let others = order[1..].iter().filter(|&&level| levels > 2 && counts[level] >= LEAST_LEVEL_ROWS);
+        let further = others.take(MOST_LEVELS - 1).map(|&level| Feature::Level(level as f64)).collect();
+        Self {
+            line: Feature::Level(order[0] as f64),
+            robust: None,
+            further,
+            rarest: counts[order[levels - 1]] as f64 / codes.len() as f64,
+        }
+    }
+
+    fn of_number(data: &Dataset, variable: usize, profile: &Profile) -> Self {
+        let own = Scale::straight(profile.mean, profile.deviation);
+        if profile.distinct <= 2 {
+            let share = (profile.mean - profile.least) / (profile.most - profile.least);
+            return Self {
+                line: Feature::Scaled(own),
+                robust: None,
+                further: Vec::new(),
+                rarest: share.min(1.0 - share),
+            };
+        }
+        let mut sorted = data.gather(variable, &data.family_rows(&[], &[variable], MOST_SAMPLED));
+        if sorted.len() < 2 {
+            sorted = data.gather(variable, &spread_rows(data.rows(), MOST_SAMPLED));
+        }
+        sorted.sort_unstable_by(f64::total_cmp);
+        let robust = Scale::robust(&sorted, [profile.least, profile.most], Profile::fence(data.rows()));
+        let scales: Vec<Scale> = robust.into_iter().chain([own]).collect();
+        let further = curves::curves(&sorted, &scales, curves::curve_width(data.rows()));
+        let fewest = sorted.chunk_by(|a, b| a == b).map(<[f64]>::len).min().unwrap_or(0);
+        Self { line: Feature::Scaled(own), robust, further, rarest: fewest as f64 / sorted.len() as f64 }
+    }
+
+    /// The line that no single row can dominate, if there is one.
+    pub fn robust_line(&self) -> Feature {
+        self.robust.map_or_else(|| self.line.clone(), Feature::Scaled)
+    }
+
+    /// All but the line.
+    pub fn extras(&self) -> impl Iterator<Item = Feature> {
+        self.robust.map(Feature::Scaled).into_iter().chain(self.further.iter().cloned())
+    }
+}
+
+/// What is known of each variable. Each part is worked out when it is first needed.
+pub struct Expansions {
+    profiles: OnceLock<Vec<Profile>>,
+    expansions: Vec<OnceLock<Expansion>>,
+}
 
 impl Expansions {
-    pub fn new(variables: usize) -> Self {
-        Self((0..variables).map(|_| OnceLock::new()).collect())
+    /// The `profiles` of the numbers save a pass over the cells.
+    pub fn new(variables: usize, profiles: Option<Vec<Profile>>) -> Self {
+        let profiles = profiles.map_or_else(OnceLock::new, OnceLock::from);
+        Self { profiles, expansions: (0..variables).map(|_| OnceLock::new()).collect() }
     }
 }
 
@@ -88,12 +145,50 @@ pub struct Basis<'a> {
 }
 
 impl<'a> Basis<'a> {
-    pub fn of(&self, variable: usize) -> &'a Expansion {
-        let expand = || Expansion::new(self.data, variable, curve_width(self.data.rows()));
-        self.expansions.0[variable].get_or_init(expand)
+    /// `None` for a category.
+    pub fn profile(&self, variable: usize) -> Option<&'a Profile> {
+        self.expansions
+            .profiles
+            .get_or_init(|| Profile::of_columns(&self.data.numbers, &Run::new(0, 1)))
+            .get(variable)
     }
 
-    pub fn terms(&self, variable: usize) -> impl Iterator<Item = Term> + use<'a> {
-        self.of(variable).features.iter().map(move |feature| Term::of(variable, feature.clone()))
+    /// The number of values of a category, or of a number that has few.
+    pub fn few_values(&self, variable: usize) -> Option<usize> {
+        let of_number = || Some(self.profile(variable)?.distinct).filter(|&count| count <= FEW_VALUES);
+        self.data.levels_of(variable).or_else(of_number)
+    }
+
+    /// Whether the values have no order that matters: those of a category, or of a flag.
+    pub fn is_nominal(&self, variable: usize) -> bool {
+        self.profile(variable).is_none_or(|profile| profile.distinct <= 2)
+    }
+
+    pub fn of(&self, variable: usize) -> &'a Expansion {
+        self.expansions.expansions[variable].get_or_init(|| match self.profile(variable) {
+            Some(profile) => Expansion::of_number(self.data, variable, profile),
+            None => {
+                let codes = self.data.codes_of(variable).expect("it is no number");
+                Expansion::of_category(codes, self.data.levels_of(variable).expect("it is no number"))
+            }
+        })
+    }
+
+    pub fn line(&self, variable: usize) -> Term {
+        Term::of(variable, self.of(variable).line.clone())
+    }
+
+    pub fn robust_line(&self, variable: usize) -> Term {
+        Term::of(variable, self.of(variable).robust_line())
+    }
+
+    pub fn extras(&self, variable: usize) -> impl Iterator<Item = Term> + use<'a> {
+        self.of(variable).extras().map(move |feature| Term::of(variable, feature))
+    }
+
+    /// Terms for a variable as a response: a number's robust line, or the indicators of up to `most` levels.
+    pub fn responses(&self, variable: usize, most: usize) -> Vec<Term> {
+        let levels = if self.data.levels_of(variable).is_some() { most - 1 } else { 0 };
+        [self.robust_line(variable)].into_iter().chain(self.extras(variable).take(levels)).collect()
     }
 }

@@ -22,28 +22,41 @@ pub fn gram(
     fill: impl Fn(usize, Range<usize>, &mut [f64]) + Sync,
     run: &Run,
 ) -> Vec<f64> {
-    let stretch = if columns > 2 * PANEL_COLUMNS { rows } else { STRETCH_ROWS.max(rows / MOST_STRETCHES) };
+    let mut products = leading_products(rows, columns, columns, fill, run);
+    mirror(&mut products, columns, run);
+    products
+}
+
+/// The first `leading` rows of that matrix, from the diagonal on.
+pub fn leading_products(
+    rows: usize,
+    columns: usize,
+    leading: usize,
+    fill: impl Fn(usize, Range<usize>, &mut [f64]) + Sync,
+    run: &Run,
+) -> Vec<f64> {
+    let stretch = if leading > 2 * PANEL_COLUMNS { rows } else { STRETCH_ROWS.max(rows / MOST_STRETCHES) };
     let stretches = (0..rows).step_by(stretch.max(1)).map(|start| start..rows.min(start + stretch));
-    let mut parts = run.map(stretches, |rows| lower_half(rows, columns, &fill, run)).into_iter();
-    let mut sum = parts.next().unwrap_or_else(|| vec![0.0; columns * columns]);
+    let mut parts = run.map(stretches, |rows| lower_half(rows, columns, leading, &fill, run)).into_iter();
+    let mut sum = parts.next().unwrap_or_else(|| vec![0.0; leading * columns]);
     for part in parts {
         sum.iter_mut().zip(part).for_each(|(total, value)| *total += value);
     }
-    mirror(&mut sum, columns, run);
     sum
 }
 
 fn lower_half(
     rows: Range<usize>,
     columns: usize,
+    leading: usize,
     fill: &(impl Fn(usize, Range<usize>, &mut [f64]) + Sync),
     run: &Run,
 ) -> Vec<f64> {
-    let mut products = vec![0.0; columns * columns];
+    let mut products = vec![0.0; leading * columns];
     if columns == 0 {
         return products;
     }
-    let panel = if columns > 2 * PANEL_COLUMNS { PANEL_COLUMNS } else { columns };
+    let panel = if leading > 2 * PANEL_COLUMNS { PANEL_COLUMNS } else { leading };
     let mut chunk = vec![0.0; CHUNK_ROWS.min(rows.len()) * columns];
     for start in rows.clone().step_by(CHUNK_ROWS).take_while(|_| !run.is_interrupted()) {
         let height = CHUNK_ROWS.min(rows.end - start);

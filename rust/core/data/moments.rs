@@ -1,6 +1,6 @@
 //! All that a linear score needs to know of a table.
 
-use super::{Numbers, gram};
+use super::{Numbers, gram, leading_products};
 use crate::run::Run;
 
 #[derive(Clone, Debug)]
@@ -49,6 +49,53 @@ impl Moments {
         let mut moments = Self::from_covariance(products, rows);
         moments.deviations.iter_mut().zip(scales).for_each(|(deviation, scale)| *deviation *= scale);
         moments.with_means((0..columns).map(|i| centres[i] + means[i] * scales[i]).collect())
+    }
+
+    /// With further columns, up to `columns` in all. `fill` writes a piece of any of them: the first `standard`
+    /// in standard units, and the others in those of their means and deviations.
+    pub fn extended(
+        &self,
+        [standard, columns]: [usize; 2],
+        rows: usize,
+        fill: impl Fn(usize, std::ops::Range<usize>, &mut [f64]) + Sync,
+        run: &Run,
+    ) -> Self {
+        // A first column of ones yields the sums. The new columns come next, and the present ones last.
+        let (old, new, count) = (self.columns(), columns - self.columns(), rows as f64);
+        let shuffled = |place: usize, rows, out: &mut [f64]| match place {
+            0 => out.fill(1.0),
+            _ => fill((old + place - 1) % columns, rows, out),
+        };
+        let products = leading_products(rows, columns + 1, new + 1, shuffled, run);
+        let place = |column: usize| (column + new) % columns + 1;
+        let mean = |column: usize| products[place(column)] / count;
+        let covariance = |a: usize, b: usize| {
+            products[place(a).min(place(b)) * (columns + 1) + place(a).max(place(b))] / count
+                - mean(a) * mean(b)
+        };
+        let mut extended = Self {
+            correlation: vec![0.0; columns * columns],
+            rows: self.rows,
+            means: self.means.clone(),
+            deviations: self.deviations.clone(),
+        };
+        extended.means.extend((old..columns).map(mean));
+        extended.deviations.extend((old..columns).map(|column| covariance(column, column).max(0.0).sqrt()));
+        let spreads: Vec<f64> = (0..columns)
+            .map(|column| if column < standard { 1.0 } else { extended.deviations[column] })
+            .collect();
+        for a in 0..old {
+            extended.correlation[a * columns..][..old].copy_from_slice(self.correlations_of(a));
+        }
+        for a in old..columns {
+            for b in 0..a {
+                let scale = spreads[a] * spreads[b];
+                let cell = if scale > 1e-7 { covariance(a, b) / scale } else { 0.0 };
+                (extended.correlation[a * columns + b], extended.correlation[b * columns + a]) = (cell, cell);
+            }
+            extended.correlation[a * columns + a] = 1.0;
+        }
+        extended
     }
 
     /// From a square covariance matrix. A column without variance is uncorrelated with every other.

@@ -38,12 +38,15 @@ impl Profile {
         run.map(columns.chunks(width), |group| Self::of_group(&table.select(group), run)).concat()
     }
 
-    /// Whether some cells lie far enough out to be worth a look at the sorted column.
-    pub fn has_far_cells(&self, rows: usize) -> bool {
-        let reach = (self.most - self.mean).max(self.mean - self.least) / self.deviation;
-        // Kurtosis nears its lower bound when one repeated value dwarfs the rest.
-        let is_two_clumps = self.kurtosis - self.skewness.powi(2) < 1.3 && self.skewness.abs() > 0.5;
-        self.distinct > 2 && (is_two_clumps || reach > (2.0 * (rows as f64).ln()).sqrt() + 1.5)
+    /// How many standard deviations from the mean a normal column of so many rows has no cell beyond: its
+    /// expected maximum, and a margin that one column in thousands exceeds.
+    pub fn fence(rows: usize) -> f64 {
+        (2.0 * (rows as f64).ln()).sqrt() + 1.5
+    }
+
+    /// Half of Jarque and Bera's statistic: the log-likelihood by which the column departs from the normal.
+    pub fn departure(&self, rows: usize) -> f64 {
+        rows as f64 / 12.0 * (self.skewness.powi(2) + (self.kurtosis - 3.0).powi(2) / 4.0)
     }
 
     fn of_group(table: &Numbers, run: &Run) -> Vec<Self> {

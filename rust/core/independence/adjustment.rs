@@ -40,11 +40,8 @@ impl Adjustment {
     }
 
     fn add_numbers(&mut self, basis: Basis, numbers: &[usize], rows: &[usize]) {
-        let line = |&number: &usize| {
-            let own = basis.of(number).scales.len() - 1;
-            basis.terms(number).nth(own).expect("each scale is a feature").evaluate(basis.data, rows)
-        };
-        let lines: Vec<Vec<f64>> = numbers.iter().map(line).collect();
+        let lines: Vec<Vec<f64>> =
+            numbers.iter().map(|&number| basis.line(number).evaluate(basis.data, rows)).collect();
         lines.iter().for_each(|line| self.push(line.clone()));
         let room = (rows.len() / ROWS_PER_TERM).min(MOST_TERMS);
         let mut by_size: Vec<usize> = (0..self.sizes.len()).collect();
@@ -54,7 +51,7 @@ impl Adjustment {
             lines.iter().for_each(|line| self.push(times(line, &is_in)));
         }
         let width = room.saturating_sub(self.terms()) / numbers.len();
-        for term in numbers.iter().flat_map(|&number| basis.terms(number).take(width)) {
+        for term in numbers.iter().flat_map(|&number| basis.extras(number).take(width)) {
             self.push(term.evaluate(basis.data, rows));
         }
         if self.terms() + lines.len() * (lines.len() + 1) / 2 <= room {

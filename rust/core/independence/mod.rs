@@ -1,10 +1,12 @@
 //! Tests of conditional independence.
 
 mod adjustment;
+mod jackknife;
 mod partial;
 mod residual;
 
 pub use adjustment::Adjustment;
+pub use jackknife::Jackknife;
 pub use partial::PartialCorrelation;
 pub use residual::ResidualCorrelation;
 

@@ -48,7 +48,7 @@ impl ResidualCorrelation<'_> {
                 .map(|&level| values.iter().map(|&code| f64::from(code == level as f64)).collect())
                 .collect()
         } else {
-            self.0.of(variable).scales.last().expect("a number has its own scale").apply_to(&mut values);
+            self.0.of(variable).line.apply(&mut values);
             adjustment.residualise(&mut values);
             let ranks = mid_ranks(&values);
             vec![times(&ranks, &ranks), ranks]

@@ -71,13 +71,13 @@ impl Gaussian {
         let mut places = (0..self.terms.len()).filter(|&place| self.terms[place].involves(parent));
         let (place, None) = (places.next()?, places.next()) else { return None };
         let [(_, Feature::Scaled(scale))] = self.terms[place].0[..] else { return None };
-        let units = self.scale.unit()? / scale.unit()?;
+        let units = self.scale.step()? / scale.step()?;
         Some([self.coefficients[place] * units, self.standard_errors[place] * units.abs()])
     }
 
     /// The noise's standard deviation in the child's units, if it is the same everywhere.
     pub fn noise(&self) -> Option<f64> {
-        Some(self.deviation * self.scale.unit()?.abs())
+        Some(self.deviation * self.scale.step()?.abs())
     }
 
     fn means(&self, data: &Dataset, rows: &[usize]) -> Vec<f64> {
@@ -97,8 +97,12 @@ impl Gaussian {
     pub(super) fn log_density(&self, child: Vec<f64>, data: &Dataset, rows: &[usize]) -> Vec<f64> {
         let constant = TAU.ln() / 2.0 + self.deviation.max(f64::EPSILON).ln();
         let residuals = self.residuals(child.clone(), data, rows);
-        let of_row = |(&value, z): (&f64, f64)| self.scale.log_slope(value) - z * z / 2.0 - constant;
-        child.iter().zip(residuals).map(of_row).collect()
+        self.scale
+            .log_slopes(&child)
+            .iter()
+            .zip(residuals)
+            .map(|(slope, z)| slope - z * z / 2.0 - constant)
+            .collect()
     }
 
     /// The child in each row, where `noise` gives the standardised noise.

@@ -66,14 +66,65 @@ impl LeastSquares {
 
     /// Each coefficient's variance under noise of variance 1: infinite if the earlier columns determine its own.
     pub fn variances(&self) -> Vec<f64> {
-        let mut variances = vec![f64::INFINITY; self.columns];
-        self.sources.iter().for_each(|source| variances[source.0] = 0.0);
-        for axis in 0..self.rank() {
-            let unit: Vec<f64> = (0..=axis).map(|other| f64::from(other == axis)).collect();
-            variances.iter_mut().zip(self.coefficients(&unit)).for_each(|(sum, part)| *sum += part * part);
-        }
-        variances
+        let variance = |column: usize| self.dual(column).map_or(f64::INFINITY, |dual| dot(&dual, &dual));
+        (0..self.columns).map(variance).collect()
     }
+
+    /// The weights on the loadings that give a column's coefficient.
+    fn dual(&self, column: usize) -> Option<Vec<f64>> {
+        let first = self.sources.iter().position(|source| source.0 == column)?;
+        let mut dual = vec![0.0; self.rank()];
+        for (axis, (_, own)) in self.sources.iter().enumerate().skip(first) {
+            dual[axis] = (f64::from(axis == first) - dot(&dual[first..axis], &own[first..axis])) / own[axis];
+        }
+        Some(dual)
+    }
+
+    /// Among the loadings, the directions that the `tested` columns add to all others but the `ignored`.
+    pub fn own_directions(&self, tested: &[usize], ignored: &[usize]) -> Self {
+        let (mut both, mut own) = (Self::default(), Self::default());
+        tested
+            .iter()
+            .chain(ignored)
+            .filter_map(|&column| self.dual(column))
+            .for_each(|dual| _ = both.push(dual));
+        for (_, loadings) in self.sources.iter().filter(|source| tested.contains(&source.0)) {
+            let mut loadings = loadings.clone();
+            loadings.resize(self.rank(), 0.0);
+            own.push(both.combine(&both.residualise(&mut loadings), self.rank()));
+        }
+        own
+    }
+
+    /// The column with these loadings.
+    pub fn combine(&self, loadings: &[f64], rows: usize) -> Vec<f64> {
+        combine(&self.axes, loadings, rows)
+    }
+
+    /// Each row's weight in its own fitted value.
+    pub fn leverages(&self, rows: usize) -> Vec<f64> {
+        sum_squares(&self.axes, rows)
+    }
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq", "x86_64+avx2"))]
+fn combine(axes: &[Vec<f64>], loadings: &[f64], rows: usize) -> Vec<f64> {
+    let mut column = vec![0.0; rows];
+    for (axis, loading) in axes.iter().zip(loadings) {
+        subtract(&mut column, -loading, axis);
+    }
+    column
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq", "x86_64+avx2"))]
+fn sum_squares(axes: &[Vec<f64>], rows: usize) -> Vec<f64> {
+    let mut sums = vec![0.0; rows];
+    for axis in axes {
+        for (sum, value) in sums.iter_mut().zip(axis) {
+            *sum += value * value;
+        }
+    }
+    sums
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq", "x86_64+avx2"))]

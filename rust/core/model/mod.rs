@@ -12,16 +12,63 @@ pub use table::ProbabilityTable;
 
 use rand::RngExt;
 
-use crate::basis::{Scale, Term};
+use crate::basis::{Feature, Scale, Term};
 use crate::data::Dataset;
+use crate::graph::Parents;
 use crate::run::Rng;
 
 /// The model that a score chose for a family, without its parameters.
 #[derive(Clone, Debug)]
-pub enum Form {
-    Gaussian { scale: Scale, terms: Vec<Term> },
-    Logistic { terms: Vec<Term> },
+pub struct Form {
+    pub noise: Noise,
+    /// On which a number is regressed.
+    pub scale: Scale,
+    pub terms: Vec<Term>,
+    /// Terms that the rows hint at, but that did not pay. A test of an edge adjusts for them too.
+    pub spare: Vec<Term>,
+    /// The parents whose worth was judged by a table of counts.
+    pub tabled: Parents,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Noise {
+    Gaussian,
+    Logistic,
     Table,
+}
+
+impl Form {
+    /// A regression of `response`, which is the child's line on some scale.
+    pub fn regression(noise: Noise, response: &Term, terms: impl Iterator<Item = Term>) -> Self {
+        let scale = if let Feature::Scaled(scale) = response.0[0].1 { scale } else { Scale::IDENTITY };
+        Self { noise, scale, terms: terms.collect(), spare: Vec::new(), tabled: Parents::new() }
+    }
+
+    /// Without the other parents.
+    pub fn of_parent(&self, parent: usize) -> Self {
+        let terms = self
+            .terms
+            .iter()
+            .filter(|term| term.0.iter().all(|factor| factor.0 == parent))
+            .cloned()
+            .collect();
+        Self {
+            terms,
+            spare: Vec::new(),
+            tabled: self.tabled.iter().copied().filter(|&other| other == parent).collect(),
+            ..*self
+        }
+    }
+
+    pub fn table(parents: &[usize]) -> Self {
+        Self {
+            noise: Noise::Table,
+            scale: Scale::IDENTITY,
+            terms: Vec::new(),
+            spare: Vec::new(),
+            tabled: Parents::from_slice(parents),
+        }
+    }
 }
 
 /// Plain data. Its methods read the parents, and the child where they need it, from the rows of any table
@@ -61,14 +108,13 @@ impl Mechanism {
                 observed.iter().map(|&value| values.partition_point(|&v| v < value)).collect();
             Law::Discrete { chances: fit(&levels, values.len()), values }
         };
-        let law = match form {
-            Form::Gaussian { scale, terms } => {
-                Law::Gaussian(Gaussian::fit(scale, terms, observed, data, rows))
-            }
-            Form::Logistic { terms } => discrete(&|levels, count| {
+        let Form { noise, scale, terms, .. } = form;
+        let law = match noise {
+            Noise::Gaussian => Law::Gaussian(Gaussian::fit(scale, terms, observed, data, rows)),
+            Noise::Logistic => discrete(&|levels, count| {
                 Chances::Logistic(Logistic::fit(terms.clone(), levels, count, data, rows))
             }),
-            Form::Table => discrete(&|levels, count| {
+            Noise::Table => discrete(&|levels, count| {
                 Chances::Table(ProbabilityTable::fit(parents, levels, count, data, rows))
             }),
         };

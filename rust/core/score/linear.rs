@@ -10,7 +10,7 @@ use crate::basis::{Feature, Scale, Term};
 use crate::data::Moments;
 use crate::data::residuals::{Regression, Residuals, VARIANCE_FLOOR};
 use crate::graph::Parents;
-use crate::model::Form;
+use crate::model::{Form, Noise};
 
 pub struct Linear {
     moments: Arc<Moments>,
@@ -100,11 +100,8 @@ impl Score for Linear {
 impl FamilyModel for Linear {
     fn form(&self, child: usize, parents: &[usize]) -> Form {
         let line =
-            |&parent: &usize| Term::of(parent, Feature::Scaled(Scale::standard(&self.moments, parent)));
-        Form::Gaussian {
-            scale: Scale::standard(&self.moments, child),
-            terms: parents.iter().map(line).collect(),
-        }
+            |&member: &usize| Term::of(member, Feature::Scaled(Scale::standard(&self.moments, member)));
+        Form::regression(Noise::Gaussian, &line(&child), parents.iter().map(line))
     }
 }
 

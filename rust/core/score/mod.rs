@@ -2,11 +2,11 @@
 //!
 //! Searches never call a score directly. They ask a [`Store`], which remembers and applies knowledge.
 
-pub mod block;
 pub mod discrete;
 pub mod experiments;
 mod family;
 mod linear;
+pub mod local;
 mod store;
 
 pub use family::Family;
@@ -72,6 +72,11 @@ pub trait Score: Send + Sync {
         None
     }
 
+    /// Pairs of parents that may pay together where neither does alone.
+    fn joint_parents(&self, _child: usize) -> &[[usize; 2]] {
+        &[]
+    }
+
     /// Score changes up to this size are rounding, and count as ties.
     fn tolerance(&self) -> f64 {
         1e-6 * self.edge_price().max(1.0)
@@ -87,6 +92,11 @@ pub trait Score: Send + Sync {
 pub trait FamilyModel: Score {
     fn form(&self, child: usize, parents: &[usize]) -> Form;
 
+    /// Whether equivalent DAGs on these nodes score the same.
+    fn is_symmetric(&self, _members: &[usize]) -> bool {
+        true
+    }
+
     fn forms(&self, dag: &Dag) -> Vec<Form> {
         (0..dag.nodes()).map(|child| self.form(child, dag.parents(child))).collect()
     }
@@ -98,6 +108,7 @@ pub trait Scorer: Send {
     fn family(&mut self, child: usize, parents: &[usize]) -> f64;
 
     /// Appends, in any order, each node outside the family whose addition alone would raise its score.
+    /// A score may estimate both the gains and which nodes gain.
     fn candidates(&mut self, child: usize, parents: &[usize], out: &mut Vec<Candidate>);
 
     /// A shortcut, for scores that have one: adds the best available node while that helps, then drops

@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dagstorm.confirmation import confirm_arrows
 from dagstorm.native import core
 from dagstorm.scores import Penalties, build_score
 from tables import ARROWS, SKELETON, categories, load, mixed, noted, numbers, skeleton, variables, with_gaps
@@ -32,7 +31,6 @@ def test_moments_equal_plain_em_where_every_pair_is_dependent():
     deviations = table.moments.deviations
     covariance = table.moments.correlation * deviations * deviations[:, None]
     np.testing.assert_allclose(covariance, plain_em(frame[variables(table)].to_numpy()), rtol=5e-3)
-    assert 0.8**4 * 2000 < table.moments.rows < 0.8**2 * 2000
 
 
 @pytest.mark.parametrize("make", [numbers, categories, mixed])
@@ -95,10 +93,10 @@ def test_arrows_that_the_observed_rows_reject_are_dropped_unless_required():
     arrows = np.array([(at[cause], at[effect]) for cause, effect in [*ARROWS, ("c", "f")]])
     budget = core.Budget()
     scoring = build_score("bic", table, Penalties(1, 0), budget)
-    kept = confirm_arrows(arrows, table, scoring, core.Knowledge(8), budget)
-    np.testing.assert_array_equal(kept, arrows[:-1])
-    required = core.Knowledge(8, required=[(at["c"], at["f"])])
-    np.testing.assert_array_equal(confirm_arrows(arrows, table, scoring, required, budget), arrows)
+    for required, expected in (([], arrows[:-1]), ([(at["c"], at["f"])], arrows)):
+        knowledge = core.Knowledge(8, required=required)
+        kept = core.confirm(arrows, table.native, scoring.native, knowledge, (1.0, 0.0), budget)
+        assert sorted(kept.tolist()) == sorted(expected.tolist())
 
 
 def test_a_mostly_missing_category_still_screens_off_its_neighbours():

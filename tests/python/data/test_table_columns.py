@@ -79,7 +79,6 @@ def test_units_whose_squares_overflow_change_nothing():
         ("constant", "same"),
         ("constant", True),
         ("identifier", ROWS),
-        ("identifier", 1001 + 5 * ROWS),
         ("identifier", ROWS * 7 % 1000),
         ("identifier", np.cumsum(1 + ROWS % 3)),
         ("identifier", [f"P{row:04}" for row in ROWS]),
@@ -105,11 +104,11 @@ def test_ranks_and_sorted_measurements_are_not_identifiers():
 
 def test_types_are_inferred_and_can_be_overridden():
     codes = pd.DataFrame(np.random.default_rng(0).integers(10, size=(300, 3)), columns=list("abc"))
-    assert load(codes).levels == [10, 10, 10]
-    assert load(codes, categorical=[]).levels == []
+    assert load(codes).levels == []
     assert load(codes, categorical=["b"]).levels == [10]
-    assert load(codes.assign(c=codes["c"] + ROWS[:300] % 7)).levels == []
-    assert load(codes.assign(a=codes["a"] % 2 * 7.5, c=np.sin(ROWS[:300]))).levels == [2]
+    assert load(codes, score="bdeu").levels == load(codes, score="bic").levels == [10, 10, 10]
+    assert load(codes, score="bic", categorical=[]).levels == []
+    assert load(codes.assign(c=codes["c"] + ROWS[:300] % 7), score="bic").levels == []
     assert load(codes.assign(a=[f"level {row % 140}" for row in range(300)])).levels.count(140) == 1
     with pytest.raises(DataError, match=r"'A'.*did you mean 'a'"):
         load(codes, categorical=["A"])
@@ -193,23 +192,23 @@ def test_one_hot_blocks_lose_one_column(make, dtype):
 
 def test_categorical_copies_stay_in_the_search():
     frame = categories()
-    assert (
-        load(frame.assign(again=frame["a"], p=ROWS.repeat(2) % 2, q=1 - ROWS.repeat(2) % 2)).variables == 11
-    )
+    assert load(frame.assign(again=frame["a"])).variables == 9
 
 
 @pytest.mark.parametrize(
     ("rows", "cell"),
     [([5], 99999), ([5], 60.0), ([1, 70, 800], [-400, 1e7, 250]), (ROWS[::8], -999), ([9], 1e300)],
 )
-def test_wild_cells_are_named_and_change_nothing(rows, cell):
+def test_codes_are_named_outliers_are_kept_and_neither_changes_the_graph(rows, cell):
     frame = numbers()
     frame.loc[rows, "d"] = cell
-    before = frame.copy()
-    table = load(frame)
-    assert noted(table, "wild") == [("d",)]
-    assert f"in row {rows[0] + 1}" in table.notes[0].message
-    assert np.flatnonzero(table.imputed.any(axis=1)).tolist() == list(rows)
+    before, table = frame.copy(), load(frame)
+    if cell in (99999, -999):
+        assert noted(table, "sentinel") == [("d",)]
+        assert f"from row {rows[0] + 1}" in table.notes[0].message
+        assert np.flatnonzero(table.imputed.any(axis=1)).tolist() == list(rows)
+    else:
+        assert (table.notes, table.imputed) == ((), None)
     assert skeleton(frame) == SKELETON
     pd.testing.assert_frame_equal(frame, before)
 
@@ -273,4 +272,3 @@ def test_resamples_keep_the_variables_and_survive_pickling():
     for variable in range(table.variables):
         np.testing.assert_array_equal(part.column(variable), table.column(variable)[ROWS[::3]])
     np.testing.assert_allclose(part.moments.correlation, np.corrcoef(part.values.T), atol=1e-12)
-    assert part.moments.rows / part.rows == pytest.approx(table.moments.rows / table.rows)

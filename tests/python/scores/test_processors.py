@@ -41,11 +41,12 @@ for rows, levels in ((4500, [2, 3, 2, 4, 2, 3, 2]), (150, [2, 3, 9, 2, 20, 3, 5]
         record(core.discrete_score(codes, levels, targets, criterion, 1.0, (1.0, 1.0), budget), len(levels))
 
 # Few enough numbers for the exact search, since rounding can steer a longer one to another local optimum.
-values, slots = rng.normal(size=(300, 6)).cumsum(axis=1), list(range(6))
+values, slots = np.sinh(rng.normal(size=(300, 6)).cumsum(axis=1)), list(range(6))
 record(core.linear_score(core.ColumnStatistics(values, budget).moments(slots, budget), False, 1.0, 1.0), 6)
 codes = categories(300, [2, 3, 2]).ravel("F")
-table = core.Dataset(values, slots[:3], codes, [2, 3, 2], np.empty(0, bool), np.empty(0, np.int64))
-record(core.block_score(table, 300, 4, False, 1.0, 1.0, 1e9, budget)[0], 6)
+table = core.Dataset(values, slots[:3], codes, [2, 3, 2], np.empty(0, bool), np.empty(0, np.int64), None)
+moments = core.ColumnStatistics(values, budget).moments(slots[:3], budget)
+record(core.local_score(table, moments, "auto", (1.0, 1.0), 1e9, budget)[0], 6)
 print(json.dumps(answers))
 """
 

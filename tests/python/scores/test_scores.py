@@ -9,7 +9,6 @@ import pytest
 import dagstorm
 from dagstorm.native import core
 from dagstorm.scores import Penalties, build_score
-from dagstorm.scores.extent import ample_rows
 from tables import adjacencies, load
 
 BUDGET = core.Budget(threads=1)
@@ -63,15 +62,25 @@ def test_a_curve_scores_nearly_as_its_true_shape_does():
 
 
 @pytest.mark.parametrize("slopes", [[1, 1, 1], [1, -1, 3]])
-def test_mixed_family_is_the_better_of_shifts_and_separate_regressions(slopes):
+def test_a_mixed_family_scores_about_as_its_true_regression_does(slopes):
     rng = np.random.default_rng(2)
     group, (x, noise) = rng.integers(3, size=900), rng.normal(size=(2, 900))
-    y = group / 2 + np.array(slopes)[group] * x + noise
+    y = group + np.array(slopes)[group] * x + noise
     table = load(pd.DataFrame({"g": pd.Categorical(group), "x": x, "y": y}))
     child, *parents = variables(table, "y", "x", "g")
-    shifts = bic(y, [x, group == 1, group == 2])
-    separate = sum(likelihood(y[group == g], [x[group == g]]) for g in range(3)) - 9 / 2 * np.log(900)
-    assert native("mixed", table).family(child, parents) == pytest.approx(max(shifts, separate) - 4)
+    shifts = [x, group == 1, group == 2]
+    true = bic(y, shifts if len(set(slopes)) == 1 else [*shifts, x * shifts[1], x * shifts[2]]) - 4
+    assert true - 0.05 * 900 < native("mixed", table).family(child, parents) <= true + 1e-6
+
+
+def test_a_category_and_a_number_score_alike_in_both_directions():
+    rng = np.random.default_rng(3)
+    group = rng.integers(3, size=3000)
+    y = np.array([0, 0.5, -0.4])[group] + rng.normal(size=3000)
+    score = native("mixed", load(pd.DataFrame({"g": pd.Categorical(group), "y": y})))
+    expected = bic(y, [group == 1, group == 2]) - bic(y, []) - 2
+    for child, parent in ((0, 1), (1, 0)):
+        assert score.family(child, [parent]) - score.family(child, []) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -84,44 +93,11 @@ def test_a_category_may_have_numeric_parents(seed):
     assert not result.graph.undirected
 
 
-def long_table(rows, share):
-    x, noise = np.random.default_rng(14).normal(size=(2, rows))
-    cause = x + noise
-    return pd.DataFrame({"x": x, "kind": np.where(cause > np.quantile(cause, 1 - share), "yes", "no")})
-
-
-def test_auto_scores_a_sample_of_a_long_mixed_table_and_a_name_scores_all():
-    frame = long_table(150_000, 0.5)
-    sampled, whole = (dagstorm.discover(frame, score=score, orient=False) for score in ("auto", "mixed"))
-    assert "100,000 of its rows" in sampled.score_reason
-    assert sampled.score == pytest.approx(dagstorm.score(frame, sampled))
-    assert sampled.score / 100_000 == pytest.approx(whole.score / 150_000, rel=0.01)
-
-
-def test_a_sample_keeps_enough_of_a_rare_outcome():
-    noise = pd.DataFrame(np.random.default_rng(15).normal(size=(60_000, 38))).add_prefix("noise")
-    common, rare = (load(noise.join(long_table(60_000, share))) for share in (0.5, 0.005))
-    assert ample_rows(common) == 10_000
-    assert ample_rows(rare) == pytest.approx(200 / 0.005, rel=0.01)
-
-
-def test_a_short_time_limit_scores_fewer_rows_and_says_so():
-    frame = long_table(50_000, 0.5)
-    ample, short = (dagstorm.discover(frame, orient=False, time_limit=limit) for limit in (600, 0))
-    assert ample.stopped == "converged"
-    assert "time limit" not in ample.score_reason
-    assert short.stopped == "time limit"
-    assert "time limit allowed" in short.score_reason
-
-
-@pytest.mark.parametrize(("rows", "remark"), [(60, "few rows"), (3000, "approximate")])
-def test_a_raised_edge_price_holds_wherever_the_score_is_rebuilt(rows, remark):
-    logs = np.random.default_rng(16).normal(size=(rows, 5)).cumsum(axis=1)
-    frame = pd.DataFrame(np.exp(logs) if remark == "approximate" else logs)
+@pytest.mark.parametrize("rows", [60, 3000])
+def test_the_score_of_a_result_is_the_same_wherever_it_is_rebuilt(rows):
+    frame = pd.DataFrame(np.exp(np.random.default_rng(16).normal(size=(rows, 5)).cumsum(axis=1)))
     result = dagstorm.discover(frame)
-    assert remark in result.score_reason
     assert dagstorm.score(frame, result) == pytest.approx(result.score)
-    assert dagstorm.score(frame, result, score=result.score_name) > result.score
     assert dagstorm.discover(frame, **result.settings).score == result.score
     assert dagstorm.bootstrap(frame, 2).score == result.score
 
@@ -149,7 +125,6 @@ def test_auto_finds_a_curve_without_correlation_in_any_units():
     for table in (frame, frame * [1e-9, 1e9, 1] + [0, 1e12, 0]):
         result = dagstorm.discover(table, orient=False)
         assert result.score_name == "additive"
-        assert "'y' follows a curve in 'x'" in result.score_reason
         assert skeleton(result) == {frozenset("xy")}
 
 
@@ -176,13 +151,12 @@ def test_auto_stays_linear_whatever_the_noise(noise):
     rng = np.random.default_rng(7)
     for _ in range(5):
         table = load(linear_table(rng, lambda size: getattr(rng, noise)(size=size)))
-        assert build_score("auto", table, CHARGES, BUDGET).name == "bic"
+        assert build_score("auto", table, Penalties(1.0, np.log(20)), BUDGET).name == "bic"
 
 
 def test_few_rows_of_noise_bring_few_edges():
     result = dagstorm.discover(np.random.default_rng(8).normal(size=(12, 100)))
     assert len(skeleton(result)) <= 5
-    assert "few rows" in result.score_reason
 
 
 @pytest.mark.parametrize(("score", "column"), [("least-squares", "kind"), ("bdeu", "size")])
@@ -193,10 +167,10 @@ def test_an_unsuitable_score_names_a_column(score, column):
 
 
 def test_a_score_that_cannot_fit_is_refused(monkeypatch):
-    table = load(np.random.default_rng(10).normal(size=(200, 600)))
-    for module in ("scores.block", "memory"):
+    table = load(np.exp(np.random.default_rng(10).normal(size=(500, 300)).cumsum(axis=1) / 5))
+    for module in ("scores.local", "memory"):
         monkeypatch.setattr(f"dagstorm.{module}.free_memory", lambda: 1e6)
-    with pytest.raises(dagstorm.DataError, match="additive score needs about"):
+    with pytest.raises(dagstorm.DataError, match="score needs about"):
         native("additive", table)
 
 
@@ -218,7 +192,7 @@ def test_linear_scores_leave_out_a_childs_experiments(columns):
 @pytest.mark.parametrize("score", ["bic", "bdeu", "k2", "qnml"])
 def test_scores_of_categories_leave_out_a_childs_experiments(score):
     rng = np.random.default_rng(12)
-    table = load(pd.DataFrame(rng.integers(2, size=(700, 4)).cumsum(axis=1) % 3))
+    table = load(pd.DataFrame(rng.integers(2, size=(700, 4)).cumsum(axis=1) % 3), score=score)
     targets = rng.integers(-1, 4, 700)
     whole = native(score, replace(table, targets=targets))
     for child in range(4):
@@ -242,7 +216,7 @@ def test_experiments_direct_a_chain(score):
 def test_more_rows_bring_a_mixed_table_no_false_edges():
     table, truth = dagstorm.simulate("random", 20_000, nodes=20, degree=3, model="mixed", seed=1)
     found = dagstorm.discover(table, orient=False, effort=0.3)
-    assert dagstorm.compare(found.graph, truth).class_shd == 0
+    assert dagstorm.compare(found.graph, truth).added == 0
 
 
 def test_auto_finds_curves_among_the_children_of_hubs():

@@ -10,7 +10,7 @@ mod linear;
 use categories::Counts;
 use linear::{Equations, Terms};
 
-use super::profile::Profile;
+use super::profile::{FEW_VALUES, Profile};
 use super::{Moments, Numbers};
 use crate::graph::Dag;
 use crate::run::Run;
@@ -40,14 +40,13 @@ struct State {
     codes: Vec<i16>,
 }
 
-/// `codes` holds the categories column after column, and `dag` joins them. `effective_rows` goes to the moments.
+/// `codes` holds the categories column after column, and `dag` joins them.
 pub fn impute(
     table: &Numbers,
     profiles: &[Profile],
     codes: &[i16],
     levels: &[usize],
     dag: &Dag,
-    effective_rows: f64,
     run: &Run,
 ) -> Imputed {
     // Turning each column to its skew makes the draws, too, the same under a change of sign.
@@ -83,11 +82,12 @@ pub fn impute(
     if !draws {
         equations.complete(&mut state, &terms, Some(0), run);
     }
-    let moments = terms.of_numbers(moments, &scales, effective_rows);
+    let moments = terms.of_numbers(moments, &scales, state.rows as f64);
     let means = means[means.len() - scales.len()..].iter().zip(&scales).zip(profiles);
     let moments =
         moments.with_means(means.map(|((mean, scale), profile)| profile.mean + mean * scale).collect());
     state.restore(table, profiles, &scales);
+    state.snap(table, profiles);
     Imputed { values: state.values, codes: state.codes, moments }
 }
 
@@ -118,6 +118,19 @@ impl State {
             for (column, value) in values.iter_mut().enumerate() {
                 let cell = table.get(row, column);
                 *value = if cell.is_nan() { *value * scales[column] + profiles[column].mean } else { cell };
+            }
+        }
+    }
+
+    /// Moves each drawn cell of a few-valued number to the nearest value that was observed.
+    fn snap(&mut self, table: &Numbers, profiles: &[Profile]) {
+        for column in (0..self.numbers).filter(|&column| profiles[column].distinct <= FEW_VALUES) {
+            let mut seen: Vec<f64> =
+                (0..self.rows).map(|row| table.get(row, column)).filter(|v| !v.is_nan()).collect();
+            seen.sort_unstable_by(f64::total_cmp);
+            seen.dedup();
+            for value in self.values.iter_mut().skip(column).step_by(self.numbers) {
+                *value = seen[seen.windows(2).take_while(|two| two[0].midpoint(two[1]) < *value).count()];
             }
         }
     }

@@ -20,6 +20,7 @@ use self::observational::Observational;
 use self::popcount::Split;
 use super::experiments::Experiments;
 use super::{Candidate, FamilyModel, Penalties, Score, Scorer};
+use crate::graph::Dag;
 use crate::model::Form;
 
 pub struct Discrete {
@@ -29,6 +30,8 @@ pub struct Discrete {
     /// By child, for those that experiments set.
     observed: Vec<Option<Observational>>,
     per_edge: f64,
+    /// By child, what its table without parents pays for its parameters.
+    evaded: Vec<f64>,
     /// What one popcount of a block costs, in rows of a counting pass.
     popcount_cost: f64,
 }
@@ -46,7 +49,20 @@ impl Discrete {
         let observed =
             set.map(|rows| (!rows.is_empty()).then(|| Observational::new(&table, rows, penalty))).collect();
         let popcount_cost = if bits::has_vector_popcount() { 3.0 } else { 12.0 };
-        Self { table, criterion, all, observed, per_edge: penalties.per_edge, popcount_cost }
+        let mut score = Self {
+            table,
+            criterion,
+            all,
+            observed,
+            per_edge: penalties.per_edge,
+            evaded: Vec::new(),
+            popcount_cost,
+        };
+        if criterion != Criterion::Bic {
+            let mut counter = Counter::new(&score);
+            score.evaded = (0..score.nodes()).map(|child| counter.price_of_parameters(child)).collect();
+        }
+        score
     }
 
     fn kept(&self, child: usize) -> &Observational {
@@ -64,7 +80,20 @@ impl Discrete {
 
     /// All that a family is charged, whatever its counts.
     fn charge(&self, child: usize, size: Size, parents: usize) -> f64 {
-        self.criterion.complexity(size, self.kept(child)) + self.per_edge * parents as f64
+        self.criterion.complexity(size, self.kept(child))
+            + self.per_edge * parents as f64
+            + self.surcharge(child, size, parents)
+    }
+
+    /// A table with more cells than rows can give each row a line of its own. It then predicts as a uniform
+    /// guess does and pays for no parameter, which beats the honest table of a child that has no parents.
+    /// So in a search it pays what that table does.
+    fn surcharge(&self, child: usize, size: Size, parents: usize) -> f64 {
+        if parents > 0 && size.cells() > size.rows {
+            self.evaded.get(child).copied().unwrap_or(0.0)
+        } else {
+            0.0
+        }
     }
 
     /// Whether scanning a table of this size costs no more than a few passes over the rows.
@@ -89,20 +118,23 @@ impl Score for Discrete {
     }
 
     fn scorer(&self) -> Box<dyn Scorer + '_> {
-        Box::new(Counter {
-            score: self,
-            tables: LogGammaTables::default(),
-            split: Split::default(),
-            keys: Keys::default(),
-            counts: Vec::new(),
-            scan: candidates::Scan::default(),
-        })
+        Box::new(Counter::new(self))
+    }
+
+    /// By the criterion's own formula.
+    fn total(&self, dag: &Dag) -> f64 {
+        let mut counter = Counter::new(self);
+        let family = |child: usize| {
+            let parents = dag.parents(child);
+            counter.family(child, parents) + self.surcharge(child, self.size(child, parents), parents.len())
+        };
+        (0..dag.nodes()).map(family).sum()
     }
 }
 
 impl FamilyModel for Discrete {
-    fn form(&self, _child: usize, _parents: &[usize]) -> Form {
-        Form::Table
+    fn form(&self, _child: usize, parents: &[usize]) -> Form {
+        Form::table(parents)
     }
 }
 
@@ -116,7 +148,22 @@ struct Counter<'a> {
     scan: candidates::Scan,
 }
 
-impl Counter<'_> {
+impl<'a> Counter<'a> {
+    fn new(score: &'a Discrete) -> Self {
+        let (tables, split, keys, counts, scan) = Default::default();
+        Self { score, tables, split, keys, counts, scan }
+    }
+
+    /// How far a child's score without parents lies below its greatest likelihood.
+    fn price_of_parameters(&mut self, child: usize) -> f64 {
+        let alone = self.family(child, &[]);
+        self.keys.set(&self.score.table, &[]);
+        self.count_by_keys(child);
+        let rows = self.score.kept(child).rows as f64;
+        let seen = self.counts.iter().filter(|&&count| count > 0).map(|&count| f64::from(count));
+        seen.map(|count| count * libm::log(count / rows)).sum::<f64>() - alone
+    }
+
     /// The places of the log-gamma tables for a cell and for a configuration.
     fn tables_of(&mut self, size: Size) -> [usize; 2] {
         self.score.criterion.shapes(size).map(|shape| self.tables.place(shape, self.score.table.rows()))

@@ -17,6 +17,7 @@ use crate::knowledge::Knowledge;
 ///
 /// Forgetting changes no answer. A store serves one task at a time; parallel tasks own one each.
 pub struct Store<'a> {
+    score: &'a dyn Score,
     scorer: Box<dyn Scorer + 'a>,
     knowledge: &'a Knowledge,
     max_parents: usize,
@@ -39,6 +40,7 @@ impl<'a> Store<'a> {
     /// One of `sharers` stores that divide [`Self::TOTAL_BYTES`] among them.
     pub fn new(score: &'a dyn Score, knowledge: &'a Knowledge, sharers: usize) -> Self {
         Self {
+            score,
             scorer: score.scorer(),
             knowledge,
             max_parents: knowledge.max_parents().min(score.max_parents()),
@@ -139,21 +141,43 @@ impl<'a> Store<'a> {
         &self.ranked[stretch.start as usize..stretch.end as usize]
     }
 
-    /// Drops parents while a drop helps, else adds the first candidate that `available` accepts.
+    /// Drops parents while a drop helps, else adds the first candidate that `available` accepts and that gains.
     pub fn choose(&mut self, mut family: Family, available: impl Fn(usize) -> bool) -> Family {
         loop {
-            let step = self.best_removal(&family).or_else(|| {
-                self.candidates(&family)
-                    .iter()
-                    .map(|candidate| candidate.node as usize)
-                    .find(|&node| available(node))
-            });
-            match step.map(|node| self.toggled(&family, node)) {
-                // Candidates are computed another way than scores; trusting the score alone ends every walk.
-                Some(next) if next.score > family.score => family = next,
-                _ => return family,
+            let dropped = self.best_removal(&family).map(|parent| self.toggled(&family, parent));
+            match dropped
+                .or_else(|| self.grown(&family, &available))
+                .or_else(|| self.paired(&family, &available))
+            {
+                Some(next) => family = next,
+                None => return family,
             }
         }
+    }
+
+    /// Candidates are computed another way than scores; trusting the score alone ends every walk.
+    fn grown(&mut self, family: &Family, available: impl Fn(usize) -> bool) -> Option<Family> {
+        let mut passed = 0;
+        loop {
+            let candidates = &self.candidates(family)[passed..];
+            let place = candidates.iter().position(|candidate| available(candidate.node as usize))?;
+            let node = candidates[place].node as usize;
+            let next = self.toggled(family, node);
+            if next.score > family.score {
+                return Some(next);
+            }
+            passed += place + 1;
+        }
+    }
+
+    /// The family with two more parents that gain only together.
+    fn paired(&mut self, family: &Family, available: impl Fn(usize) -> bool) -> Option<Family> {
+        self.score.joint_parents(family.child).iter().find_map(|&[first, second]| {
+            let half = (available(first) && available(second) && self.may_add(family, first))
+                .then(|| self.toggled(family, first))?;
+            let whole = self.may_add(&half, second).then(|| self.toggled(&half, second))?;
+            (whole.score > family.score + self.tolerance).then_some(whole)
+        })
     }
 
     fn best_toggle(

@@ -62,10 +62,12 @@ impl Store<'_> {
 
     fn choose_among(&mut self, family: Family, candidates: &[usize]) -> Family {
         let climb = |store: &mut Self, mut family: Family| {
-            while let Some(node) =
-                store.best_addition(&family, candidates).or_else(|| store.best_removal(&family))
+            while let Some(next) =
+                (store.best_addition(&family, candidates).or_else(|| store.best_removal(&family)))
+                    .map(|node| store.toggled(&family, node))
+                    .or_else(|| store.paired(&family, |node| candidates.contains(&node)))
             {
-                family = store.toggled(&family, node);
+                family = next;
             }
             family
         };

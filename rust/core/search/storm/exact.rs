@@ -12,7 +12,7 @@ const IMPOSSIBLE: Best = (f64::NEG_INFINITY, 0);
 
 /// Whether scoring every family takes no longer than the kicks would.
 pub fn is_affordable(score: &dyn Score) -> bool {
-    score.nodes() <= if score.moments().is_some() { 11 } else { 7 }
+    score.nodes() <= if score.moments().is_some() && score.family_cost() == 0 { 11 } else { 7 }
 }
 
 /// `None` if time runs out.
