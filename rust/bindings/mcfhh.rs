@@ -1,6 +1,7 @@
 //! SPPC and MCFHH.
 
-use dagstorm::search::mcfhh::{HEURISTICS, Mcfhh};
+use dagstorm::graph::Arrow;
+use dagstorm::search::mcfhh::{ENHANCEMENTS, HEURISTICS, Mcfhh};
 use dagstorm::sppc::{self, Evidence, Sppc};
 use numpy::PyArray2;
 use pyo3::prelude::*;
@@ -70,12 +71,20 @@ struct Settings {
     scout_after: u64,
     expert_share: f64,
     switching: bool,
+    choice_function: bool,
+    migration: bool,
     heuristics: Vec<String>,
+    enhancements: Vec<String>,
 }
 
 #[pyfunction]
 fn mcfhh_heuristics() -> Vec<&'static str> {
     HEURISTICS.iter().map(|heuristic| heuristic.name).collect()
+}
+
+#[pyfunction]
+fn mcfhh_enhancements() -> Vec<&'static str> {
+    ENHANCEMENTS.iter().map(|&(name, _)| name).collect()
 }
 
 #[pyfunction]
@@ -86,6 +95,7 @@ fn mcfhh(
     score: &Score,
     knowledge: &Knowledge,
     spaces: &Spaces,
+    expert_arrows: Vec<Arrow>,
     same_units: bool,
     effort: f64,
     budget: &Budget,
@@ -97,10 +107,18 @@ fn mcfhh(
         max_iterations: settings.max_iterations,
         scout_after: settings.scout_after,
         expert_share: settings.expert_share,
+        expert_arrows,
         switching: settings.switching,
+        choice_function: settings.choice_function,
+        migration: settings.migration,
         heuristics: HEURISTICS
             .into_iter()
             .filter(|one| settings.heuristics.iter().any(|name| name == one.name))
+            .collect(),
+        enhancements: ENHANCEMENTS
+            .into_iter()
+            .filter(|(name, _)| settings.enhancements.iter().any(|given| given == name))
+            .map(|(_, enhancement)| enhancement)
             .collect(),
         same_units,
         effort,
@@ -111,5 +129,6 @@ fn mcfhh(
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Spaces>()?;
     module.add_function(wrap_pyfunction!(mcfhh_heuristics, module)?)?;
+    module.add_function(wrap_pyfunction!(mcfhh_enhancements, module)?)?;
     module.add_function(wrap_pyfunction!(mcfhh, module)?)
 }

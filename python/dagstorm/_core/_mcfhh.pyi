@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import final
 
 from dagstorm.native import Indices
@@ -25,11 +26,13 @@ class Spaces:
     def finished(self) -> bool: ...
 
 def mcfhh_heuristics() -> list[str]: ...
+def mcfhh_enhancements() -> list[str]: ...
 def mcfhh(
     settings: MCFHH,
     score: Score,
     knowledge: Knowledge,
     spaces: Spaces,
+    expert_arrows: Sequence[tuple[int, int]],
     same_units: bool,
     effort: float,
     budget: Budget,

@@ -1,10 +1,15 @@
 """The multi-population choice function hyper-heuristic of Dang et al. (2024)."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from graphlib import CycleError, TopologicalSorter
+from itertools import chain
+from typing import Any, ClassVar
 
 from dagstorm.checks import flag, number, whole
+from dagstorm.data import Summary
+from dagstorm.errors import KnowledgeError
+from dagstorm.names import Pair, as_pairs, list_unknown, spell_cycle
 from dagstorm.native import core
 from dagstorm.search.model import Method, Problem
 from dagstorm.search.screening import check_threshold, screen
@@ -20,11 +25,12 @@ _LARGEST_MU = 1e12
 class MCFHH(Method):
     """SPPC narrows the search; then subgroups of graphs each pick among 13 heuristics by a choice function.
 
-    The defaults are those of the paper's Table 2, but for `mu`.
+    The defaults are those of the paper's Table 2, but for `mu`, and with our `enhancements` of its search.
     """
 
     name = "mcfhh"
     HEURISTICS: ClassVar[tuple[str, ...]] = tuple(core.mcfhh_heuristics())
+    ENHANCEMENTS: ClassVar[tuple[str, ...]] = tuple(core.mcfhh_enhancements())
 
     threshold: float = 0.01
     """k: SPPC links two columns if the Bayes factor for their independence is below this."""
@@ -38,10 +44,17 @@ class MCFHH(Method):
     scout_after: int = 20
     """lm: iterations without gain before an individual turns scout."""
     expert_share: float = 0.5
-    """zj: the share of a subgroup that one call of "expert-knowledge" gives the v-structures."""
+    """zj: the share of a subgroup that one call of "expert-knowledge" gives the prior arrows."""
+    expert_arrows: Sequence[Pair] = ()
+    """Soft knowledge: arrows, as (cause, effect), that guide the search and that the data may overrule."""
     switching: bool = True
     """Whether to go on in the complete search space. False is the paper's MCFHH1."""
+    choice_function: bool = True
+    """False draws each heuristic with equal chance."""
+    migration: bool = True
     heuristics: Sequence[str] = HEURISTICS
+    enhancements: Sequence[str] = ENHANCEMENTS
+    """Our changes to the published search."""
 
     def __post_init__(self) -> None:
         check_threshold(self.threshold)
@@ -53,14 +66,27 @@ class MCFHH(Method):
             number("mu", self.mu, _LARGEST_MU)
         whole("scout_after", self.scout_after, 0)
         number("expert_share", self.expert_share, 1)
-        flag("switching", self.switching)
-        object.__setattr__(self, "heuristics", _known_heuristics(self.heuristics))
+        for switch in ("switching", "choice_function", "migration"):
+            flag(switch, getattr(self, switch))
+        vars(self).update(
+            expert_arrows=_acyclic(self.expert_arrows),
+            heuristics=_chosen("heuristic", self.heuristics, self.HEURISTICS),
+            enhancements=_chosen("enhancement", self.enhancements, self.ENHANCEMENTS),
+        )
+        if not self.heuristics:
+            raise ValueError(f"heuristics must name at least one; choose from {', '.join(self.HEURISTICS)}")
+
+    @classmethod
+    def as_published(cls, **settings: Any) -> "MCFHH":
+        """The paper's search, with none of our enhancements. `settings` are those of the constructor."""
+        settings.setdefault("enhancements", ())
+        return cls(**settings)
 
     @classmethod
     def bnc_pso(cls, population: int = 50) -> "MCFHH":
-        """The paper's baseline: one swarm with BNC-PSO's three heuristics, within the global space."""
+        """The paper's baseline: its first population as one swarm, with BNC-PSO's three heuristics."""
         swarm = ("mutation", "cognitive", "cooperative")
-        return cls(population=population, subgroups=1, switching=False, heuristics=swarm)
+        return cls.as_published(population=population, subgroups=1, switching=False, heuristics=swarm)
 
     def edge_penalty(self, usual: float) -> float:
         return usual if self.mu is None else float(self.mu)
@@ -72,25 +98,52 @@ class MCFHH(Method):
             raise ValueError(
                 f"population must be at most {most} for {table.variables} columns, not {self.population}"
             )
+        expert = _numbered(self.expert_arrows, table)
         spaces = screen(table, scoring, problem.per_edge, self.threshold, budget.share(_SCREENING_SHARE))
         # A score directs every edge only by assuming that all noises are alike, which gives nodes one unit.
         same_units = scoring.directs_all
-        return core.mcfhh(self, scoring.native, problem.knowledge, spaces, same_units, problem.effort, budget)
+        return core.mcfhh(
+            self, scoring.native, problem.knowledge, spaces, expert, same_units, problem.effort, budget
+        )
 
     def __repr__(self) -> str:
         changed = (f"{name}={value!r}" for name, value in vars(self).items() if value != getattr(MCFHH, name))
         return f"MCFHH({', '.join(changed)})"
 
 
-def _known_heuristics(given: object) -> tuple[str, ...]:
+def _chosen(kind: str, given: object, known: tuple[str, ...]) -> tuple[str, ...]:
+    """In the order of `known`, so that equal choices make equal settings."""
     if isinstance(given, str) or not isinstance(given, Iterable):
-        raise TypeError(f"heuristics must be a list of names, not {given!r}")
+        raise TypeError(f"{kind}s must be a list of names, not {given!r}")
     names = list(given)
-    unknown = [name for name in names if name not in MCFHH.HEURISTICS]
-    if unknown or not names:
-        problem = f"there is no heuristic {unknown[0]!r}" if unknown else "heuristics must name at least one"
-        raise ValueError(f"{problem}; choose from {', '.join(MCFHH.HEURISTICS)}")
-    return tuple(name for name in MCFHH.HEURISTICS if name in names)
+    if unknown := [name for name in names if name not in known]:
+        raise ValueError(f"there is no {kind} {unknown[0]!r}; choose from {', '.join(known)}")
+    return tuple(name for name in known if name in names)
+
+
+def _acyclic(given: Iterable[Pair]) -> tuple[Pair, ...]:
+    arrows = tuple(dict.fromkeys(as_pairs(given, "expert_arrows", KnowledgeError)))
+    sorter: TopologicalSorter[Hashable] = TopologicalSorter()
+    for cause, effect in arrows:
+        sorter.add(effect, cause)
+    try:
+        sorter.prepare()
+    except CycleError as error:
+        raise KnowledgeError(f"expert_arrows form a cycle: {spell_cycle(error.args[1][:-1])}") from None
+    return arrows
+
+
+def _numbered(arrows: Sequence[Pair], table: Summary) -> list[tuple[int, int]]:
+    """An arrow at a column that was set aside has nothing to guide."""
+    known = set(table.names)
+    if unknown := [name for name in dict.fromkeys(chain.from_iterable(arrows)) if name not in known]:
+        raise KnowledgeError(
+            f"expert_arrows name {list_unknown(unknown, table.names)}, which the table lacks"
+        )
+    numbers = {table.schema.name(variable): variable for variable in range(table.variables)}
+    return [
+        (numbers[cause], numbers[effect]) for cause, effect in arrows if {cause, effect} <= numbers.keys()
+    ]
 
 
 METHODS: dict[str, Method] = {MCFHH.name: MCFHH()}

@@ -61,12 +61,30 @@ impl<'a> Editor<'a> {
         network: &mut Network,
         edit: impl FnOnce(&mut Self, &mut Network),
     ) -> Option<Vec<usize>> {
+        self.keep_above(-self.store.tolerance(), network, edit)
+    }
+
+    /// As [`Self::trial`], but ties are taken back too. Returns whether the edits gained.
+    pub(super) fn strict_trial(
+        &mut self,
+        network: &mut Network,
+        edit: impl FnOnce(&mut Self, &mut Network),
+    ) -> bool {
+        self.keep_above(self.store.tolerance(), network, edit).is_some()
+    }
+
+    fn keep_above(
+        &mut self,
+        least_gain: f64,
+        network: &mut Network,
+        edit: impl FnOnce(&mut Self, &mut Network),
+    ) -> Option<Vec<usize>> {
         let (before, tolerance) = (network.score(), self.store.tolerance());
         let start = self.undo.len();
         self.open_trials += 1;
         edit(self, network);
         self.open_trials -= 1;
-        if self.undo.len() == start || !network.beats(before - tolerance) {
+        if self.undo.len() == start || !network.beats(before + least_gain) {
             network.restore(self.undo.drain(start..), before);
         }
         let touched = (network.score() > before + tolerance)

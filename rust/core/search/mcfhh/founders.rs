@@ -12,7 +12,7 @@ use crate::sppc::{Space, Spaces};
 /// Nodes whose scores are this close, about the sampling noise of a family, are placed in random order.
 const JITTER: f64 = 20.0;
 
-/// Starts from the v-structures, and climbs once at every node, in random order.
+/// Starts from the v-structures and the expert's arrows, and climbs once at every node, in random order.
 pub fn from_v_structures(spaces: &Spaces, editor: &mut Editor, rng: &mut Rng) -> Network {
     let mut network = Network::smallest(&mut editor.store);
     impose(&mut network, &spaces.arrows, editor);

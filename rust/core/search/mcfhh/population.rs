@@ -3,7 +3,8 @@
 use std::sync::Mutex;
 
 use super::heuristics::prune;
-use super::{Editor, Mcfhh, Network, Stage, Subgroup};
+use super::{Editor, Enhancement, Mcfhh, Network, Stage, Subgroup, expert};
+use crate::graph::Arrow;
 use crate::knowledge::Knowledge;
 use crate::run::{Run, Stopped};
 use crate::score::Score;
@@ -63,6 +64,7 @@ impl<'a> Population<'a> {
     /// Iterates until `stall` iterations in a row gain nothing, or until iteration `until`.
     pub fn evolve(&mut self, stage: &mut Stage, stall: u64, until: u64) -> Stopped {
         let interval = stage.spaces.global.nodes().clamp(1, 100) as u64;
+        let round = if stage.settings.has(Enhancement::Rounds) { ROUND } else { 1 };
         loop {
             let stalled_at = stage.last_gain.saturating_add(stall);
             if let Some(stopped) = self.run.must_stop() {
@@ -73,8 +75,11 @@ impl<'a> Population<'a> {
                 return Stopped::IterationLimit;
             }
             let migration = (stage.iteration + 1).next_multiple_of(interval);
-            self.round(stage, (stage.iteration + ROUND).min(migration).min(stalled_at).min(until));
-            if stage.iteration == migration && self.inbreeding() < INBREEDING_LIMIT {
+            self.round(stage, (stage.iteration + round).min(migration).min(stalled_at).min(until));
+            if stage.settings.migration
+                && stage.iteration == migration
+                && self.inbreeding() < INBREEDING_LIMIT
+            {
                 self.migrate();
             }
         }
@@ -88,9 +93,12 @@ impl<'a> Population<'a> {
         totals
     }
 
-    pub fn pruned_best(&self) -> Network {
+    pub fn finished_best(&self, expert: &[Arrow]) -> Network {
         let mut best = self.best().clone();
-        self.editors.lend(|editor| prune(&mut best, editor));
+        self.editors.lend(|editor| {
+            expert::settle(&mut best, expert, editor);
+            prune(&mut best, editor);
+        });
         best.add_up();
         best
     }

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::heuristics::{Heuristic, Stage};
-use super::{Editor, Mcfhh, Network, founders};
+use super::{Editor, Enhancement, Mcfhh, Network, founders};
 use crate::run::Rng;
 use crate::search::{ChoiceFunction, Usage};
 use crate::sppc::Spaces;
@@ -47,7 +48,7 @@ impl Subgroup {
         let mut best = Network::smallest(&mut editor.store);
         let mut members = Vec::new();
         while members.is_empty() || members.len() < size && !editor.is_late_to_scan() {
-            let mut now = if members.is_empty() {
+            let mut now = if members.is_empty() && settings.has(Enhancement::TopDown) {
                 founders::top_down(&spaces.global, settings.same_units, editor, &mut rng)
             } else {
                 founders::from_v_structures(spaces, editor, &mut rng)
@@ -103,7 +104,11 @@ impl Subgroup {
                 break;
             }
             stage.iteration = iteration;
-            let chosen = self.choice.choose(&mut self.rng);
+            let chosen = if stage.settings.choice_function {
+                self.choice.choose(&mut self.rng)
+            } else {
+                self.rng.random_range(0..stage.settings.heuristics.len())
+            };
             let requests = editor.store.requests();
             let gain = self.call(&stage.settings.heuristics[chosen], &stage, editor);
             self.choice.record(chosen, gain, editor.store.requests() - requests);

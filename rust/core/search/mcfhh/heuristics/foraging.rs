@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 
-use super::{Editor, Reach, Stage, Subgroup};
+use super::{Editor, Enhancement, Reach, Stage, Subgroup};
 use crate::graph::Parents;
 use crate::run::Rng;
 use crate::search::mcfhh::{Network, founders};
@@ -18,21 +18,32 @@ pub fn chemotaxis(group: &mut Subgroup, stage: &Stage, editor: &mut Editor) {
     }
 }
 
-/// Elimination and dispersal. A bacterium whose restart improves the best graph moves there.
+/// Elimination and dispersal: a bacterium moves to the best graph, with one node's parents restarted.
 pub fn dispersal(group: &mut Subgroup, stage: &Stage, editor: &mut Editor) {
+    let (best, reach) = (&mut group.best, stage.global_reach());
+    let may_restart_all = stage.switched && stage.settings.has(Enhancement::WholeRestart);
     for member in &mut group.members {
-        if group.rng.random::<f64>() < 0.1 + 0.9 * stage.stalled() && !editor.is_late() {
-            let node = group.to_disperse.deal(group.best.nodes(), &mut group.rng);
-            if editor
-                .trial(&mut group.best, |editor, best| restart(best, node, stage.global_reach(), editor))
-                .is_some()
-            {
-                member.now.copy(&group.best);
-            } else if stage.switched
-                && group.rng.random_range(0..group.best.nodes().max(100)) < WHOLE_RESTARTS
-            {
-                member.now = restart_all(&group.best, stage, editor, &mut group.rng);
+        if group.rng.random::<f64>() >= 0.1 + 0.9 * stage.stalled() || editor.is_late() {
+            continue;
+        }
+        let node = group.to_disperse.deal(best.nodes(), &mut group.rng);
+        let gained = if stage.settings.has(Enhancement::Undo) {
+            let gained = editor.trial(best, |editor, best| restart(best, node, reach, editor)).is_some();
+            if gained {
+                member.now.copy(best);
             }
+            gained
+        } else {
+            member.now.copy(best);
+            restart(&mut member.now, node, reach, editor);
+            let gained = member.now.beats(best.score() + editor.store.tolerance());
+            if gained {
+                best.copy(&member.now);
+            }
+            gained
+        };
+        if !gained && may_restart_all && group.rng.random_range(0..best.nodes().max(100)) < WHOLE_RESTARTS {
+            member.now = restart_all(best, stage, editor, &mut group.rng);
         }
     }
 }

@@ -6,12 +6,12 @@ mod priors;
 mod scouts;
 mod swarm;
 
-pub(super) use priors::{impose, prune};
+pub(super) use priors::{impose, impose_arrow, prune};
 
 use rand::seq::IndexedRandom;
 
 use super::climbing::Reach;
-use super::{Editor, Mcfhh, Subgroup};
+use super::{Editor, Enhancement, Mcfhh, Subgroup};
 use crate::graph::Arrow;
 use crate::run::Rng;
 use crate::sppc::{Space, Spaces};

@@ -1,4 +1,4 @@
-//! The heuristics that bring in what is believed beforehand: the v-structures, and that graphs are sparse.
+//! The heuristics that bring in prior beliefs: the v-structures, the expert's arrows, and that graphs are sparse.
 
 use rand::seq::IteratorRandom;
 
@@ -19,15 +19,17 @@ pub fn pruning(group: &mut Subgroup, _: &Stage, editor: &mut Editor) {
 
 /// Puts in each of the arrows that knowledge allows and that closes no cycle.
 pub fn impose(network: &mut Network, arrows: &Dag, editor: &mut Editor) {
-    for (parent, child) in arrows.arrows() {
-        if network.has_arrow(parent, child) || editor.is_late() {
-            continue;
-        }
-        if network.has_arrow(child, parent) {
-            editor.reverse(network, child, parent);
-        } else {
-            editor.add(network, parent, child);
-        }
+    arrows.arrows().for_each(|(parent, child)| impose_arrow(network, parent, child, editor));
+}
+
+pub fn impose_arrow(network: &mut Network, parent: usize, child: usize, editor: &mut Editor) {
+    if network.has_arrow(parent, child) || editor.is_late() {
+        return;
+    }
+    if network.has_arrow(child, parent) {
+        editor.reverse(network, child, parent);
+    } else {
+        editor.add(network, parent, child);
     }
 }
 

@@ -3,8 +3,8 @@
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-use super::{Editor, Reach, Stage, Subgroup};
-use crate::graph::Arrow;
+use super::{Editor, Enhancement, Reach, Stage, Subgroup};
+use crate::graph::{Arrow, Parents};
 use crate::run::Rng;
 use crate::search::mcfhh::Network;
 
@@ -19,15 +19,17 @@ const HOPELESS: f64 = 30.0;
 
 /// Each stalled individual explores the best graph from one node, and moves there if that gains.
 pub fn scout(group: &mut Subgroup, stage: &Stage, editor: &mut Editor) {
-    let (best, reach) = (&mut group.best, stage.global_reach());
-    let may_rebuild = (stage.switched || !stage.settings.switching) && stage.stalled() > PATIENCE;
+    let best = &mut group.best;
+    let may_rebuild = stage.settings.has(Enhancement::Patches)
+        && (stage.switched || !stage.settings.switching)
+        && stage.stalled() > PATIENCE;
     for member in &mut group.members {
         if stage.iteration - member.last_gain < stage.settings.scout_after || editor.is_late() {
             continue;
         }
         let node = group.to_scout.deal(best.nodes(), &mut group.rng);
         let rng = &mut group.rng;
-        if explore(best, vec![node], VISITS_PER_NODE * best.nodes(), reach, editor)
+        if explore(best, vec![node], VISITS_PER_NODE * best.nodes(), stage, editor)
             || may_rebuild
                 && editor.trial(best, |editor, best| rebuild(best, node, stage, editor, rng)).is_some()
         {
@@ -53,12 +55,42 @@ fn rebuild(network: &mut Network, node: usize, stage: &Stage, editor: &mut Edito
     }
     if network.score() > before - HOPELESS * editor.edge_price {
         let visits = 2 * patch.len();
-        explore(network, patch, visits, stage.global_reach(), editor);
+        explore(network, patch, visits, stage, editor);
     }
 }
 
-/// Tries reversing each arrow into the nodes `due`, and goes on to all the arrows of the nodes that a gain touches.
+/// Tries reversing each arrow into the nodes `due`. Returns whether any of it gained.
 fn explore(
+    network: &mut Network,
+    due: Vec<usize>,
+    visits: usize,
+    stage: &Stage,
+    editor: &mut Editor,
+) -> bool {
+    let reach = stage.global_reach();
+    if stage.settings.has(Enhancement::DeepScout) {
+        return follow_gains(network, due, visits, reach, editor);
+    }
+    due.into_iter().fold(false, |gained, node| gained | reverse_each(network, node, reach, editor))
+}
+
+/// The paper's scout: reverses each parent in turn, climbs at the node, and keeps what scores higher.
+fn reverse_each(network: &mut Network, node: usize, reach: Reach, editor: &mut Editor) -> bool {
+    let mut gained = false;
+    for parent in Parents::from_slice(network.family(node).parents()) {
+        if network.has_arrow(parent, node) && !editor.is_late() {
+            gained |= editor.strict_trial(network, |editor, network| {
+                if editor.reverse(network, parent, node) {
+                    editor.climb(network, node, reach);
+                }
+            });
+        }
+    }
+    gained
+}
+
+/// The deep scout, which goes on to all the arrows of the nodes that a gain touches.
+fn follow_gains(
     network: &mut Network,
     mut due: Vec<usize>,
     visits: usize,
