@@ -1,7 +1,7 @@
-"""The experiments of Dang et al. (2024): Tables 3 to 7 and Figure 2.
+"""The experiments of Dang et al. (2024): Tables 3 to 7 and Figure 2, as published and in our default form.
 
 Prints each table, and writes it as CSV beside runs.csv and figure2.png. Figure 2 needs matplotlib, and
-Table 7's PC-stable and LiNGAM need andrey-core.
+Table 7's PC-stable and LiNGAM need andrey-core. Its PCS and NOTEARS are left out.
 """
 
 import argparse
@@ -25,9 +25,12 @@ PAPER_SECONDS = {
 """RET + SET at 1,000 rows, from the paper's Tables 3 to 5."""
 METHODS = {
     "BNC-PSO": dagstorm.MCFHH.bnc_pso(),
-    "MCFHH1": dagstorm.MCFHH(switching=False),
-    "MCFHH": dagstorm.MCFHH(),
+    "MCFHH1 published": dagstorm.MCFHH.as_published(switching=False),
+    "MCFHH1 default": dagstorm.MCFHH(switching=False),
+    "MCFHH published": dagstorm.MCFHH.as_published(),
+    "MCFHH default": dagstorm.MCFHH(),
 }
+FORMS = ("published", "default")
 PEERS = ("PC-stable", "LiNGAM")
 TABLE_OF = {"sem1": "3", "sem2": "4", "sem3": "5"}
 
@@ -89,13 +92,21 @@ def run_peer(peer: str, model: str, network: str, rows: int, seed: int, limit: f
     return {"F1": 2 * len(right) / (sum(map(len, edges.values())) + len(truth.directed))}
 
 
+def forms(name: str, args: argparse.Namespace) -> list[str]:
+    return [f"{name} {form}" for form in args.forms]
+
+
+def compared(args: argparse.Namespace) -> list[str]:
+    return ["BNC-PSO", *forms("MCFHH1", args), *forms("MCFHH", args)]
+
+
 def plan(args: argparse.Namespace, model: str, rows: int) -> list[str]:
     """The methods that the chosen tables need at this model and sample size."""
     needs = {
-        TABLE_OF[model]: ["MCFHH"],
-        "6": ["MCFHH1"] if rows == max(args.rows) else [],
-        "7": [*args.peers, *METHODS] if rows == min(args.rows) else [],
-        "figure": list(METHODS) if rows == min(args.rows) and model == args.models[0] else [],
+        TABLE_OF[model]: forms("MCFHH", args),
+        "6": forms("MCFHH1", args) if rows == max(args.rows) else [],
+        "7": [*args.peers, *compared(args)] if rows == min(args.rows) else [],
+        "figure": compared(args) if rows == min(args.rows) and model == args.models[0] else [],
     }
     return list(dict.fromkeys(method for part in args.parts for method in needs.get(part, [])))
 
@@ -112,17 +123,18 @@ def summarise(runs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
 def tabulate(runs: pd.DataFrame, args: argparse.Namespace) -> dict[str, pd.DataFrame]:
     tables = {}
     for model in (model for model in args.models if TABLE_OF[model] in args.parts):
-        table = summarise(runs[(runs["method"] == "MCFHH") & (runs["model"] == model)], ["network", "rows"])
+        whole = runs[runs["method"].isin(forms("MCFHH", args)) & (runs["model"] == model)]
+        table = summarise(whole, ["network", "rows", "method"])
         paper = dict(zip(((network, 1000) for network in NETWORKS), PAPER_SECONDS[model], strict=True))
-        table["paper"] = [paper.get(key, math.nan) for key in table.index]
+        table["paper"] = [paper.get(key[:2], math.nan) for key in table.index]
         tables[TABLE_OF[model]] = table.assign(times=table["paper"] / table["seconds"])
     if "6" in args.parts:
-        largest = runs[(runs["method"] == "MCFHH1") & (runs["rows"] == max(args.rows))]
-        tables["6"] = summarise(largest, ["network", "model"])
+        largest = runs[runs["method"].isin(forms("MCFHH1", args)) & (runs["rows"] == max(args.rows))]
+        tables["6"] = summarise(largest, ["network", "model", "method"])
     if "7" in args.parts:
         smallest = runs[runs["rows"] == min(args.rows)]
         means = smallest.groupby(["model", "network", "method"], sort=False)["F1"].mean()
-        tables["7"] = means.unstack(sort=False)[[*args.peers, *METHODS]]
+        tables["7"] = means.unstack(sort=False)[[*args.peers, *compared(args)]]
     return tables
 
 
@@ -156,6 +168,7 @@ def main() -> None:
     parser.add_argument(
         "--parts", nargs="+", choices=parts, default=parts, help="tables by number, or figure"
     )
+    parser.add_argument("--forms", nargs="+", choices=FORMS, default=FORMS)
     parser.add_argument("--networks", nargs="+", choices=NETWORKS, default=NETWORKS)
     parser.add_argument("--models", nargs="+", choices=TABLE_OF, default=list(TABLE_OF))
     parser.add_argument(
@@ -175,7 +188,7 @@ def main() -> None:
     args = parser.parse_args()
 
     # The first call pays for the imports.
-    run_ours("MCFHH", "sem1", "asia", 100, 0, args.threads)
+    run_ours("MCFHH default", "sem1", "asia", 100, 0, args.threads)
     records = []
     for model, network, rows, run in itertools.product(
         args.models, args.networks, args.rows, range(args.runs)

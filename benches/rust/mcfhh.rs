@@ -63,7 +63,10 @@ fn search(criterion: &mut Criterion) {
             bencher.iter_batched_ref(|| group.clone(), call, BatchSize::LargeInput);
         });
     }
-    criterion.bench_function("mcfhh/whole-search", |bencher| {
-        bencher.iter(|| settings.search(&score, &knowledge, &spaces, &Run::new(0, 1)));
-    });
+    let published = Mcfhh { enhancements: Vec::new(), ..settings.clone() };
+    for (name, form) in [("mcfhh/whole-search", &settings), ("mcfhh/as-published", &published)] {
+        criterion.bench_function(name, |bencher| {
+            bencher.iter(|| form.search(&score, &knowledge, &spaces, &Run::new(0, 1)));
+        });
+    }
 }
