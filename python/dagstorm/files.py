@@ -1,13 +1,21 @@
-"""Writing a file whole or not at all, and reading a small text file."""
+"""Writing a file whole or not at all, and reading one that may be compressed."""
 
 import errno
 import os
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 from dagstorm.errors import DataError
 
 FilePath = str | os.PathLike[str]
+UNPACKERS = {
+    ".gz": "gzip:open",
+    ".bz2": "bz2:open",
+    ".xz": "lzma:open",
+    ".zst": "pyarrow:input_stream",
+    ".lz4": "pyarrow:input_stream",
+}
 
 
 def write_atomically(path: FilePath, content: str | bytes) -> None:
@@ -36,16 +44,26 @@ def write_atomically(path: FilePath, content: str | bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def read_text(path: FilePath) -> str:
-    """The text of a UTF-8 file, unpacked first if its name ends in `.gz`."""
-    import gzip
+def read_bytes(path: FilePath, check: Callable[[int], None] = lambda size: None) -> bytearray:
+    """Of a file or a pipe, decompressed as its name says. `check` is told the size as it grows."""
+    import lzma
+    import pkgutil
     import zlib
 
-    file = Path(path).expanduser()
-    data = file.read_bytes()
+    file, data = Path(path).expanduser(), bytearray()
+    opener = pkgutil.resolve_name(UNPACKERS.get(file.suffix.lower(), "io:FileIO"))
+    with opener(file) as stream:
+        try:
+            while piece := stream.read(1 << 22):
+                data += piece
+                check(len(data))
+        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+            raise DataError(f"{file} is not a whole {file.suffix} file: {error}") from None
+    return data
+
+
+def read_text(path: FilePath) -> str:
     try:
-        return (gzip.decompress(data) if file.suffix.lower() == ".gz" else data).decode("utf-8-sig")
+        return read_bytes(path).decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise DataError(f"{file} is not UTF-8 text (byte {error.start}); save it as UTF-8") from None
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise DataError(f"{file} is not a whole gzip file: {error}") from None
+        raise DataError(f"{path} is not UTF-8 text (byte {error.start}); save it as UTF-8") from None

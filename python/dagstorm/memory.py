@@ -4,13 +4,20 @@ import math
 import os
 import re
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from dagstorm.errors import DataError
 
 _ALWAYS_FITS = 32e6
-_CONTROL_GROUP = Path("/sys/fs/cgroup")
+_CONTROL_GROUPS = Path("/sys/fs/cgroup")
+_MEMBERSHIPS = Path("/proc/self/cgroup")
+_VERSIONS = (
+    # The controller, which also names the folder; the file of the cap; and the figure of what is in use.
+    ("", "memory.max", "anon"),
+    ("memory", "memory.limit_in_bytes", "total_rss"),
+)
 
 
 def require_memory(needed: float, job: str, advice: str = "Use fewer columns or rows") -> None:
@@ -41,15 +48,20 @@ def free_memory() -> float:
         if (cap := resource.getrlimit(limit)[0]) != resource.RLIM_INFINITY:
             with suppress(OSError, KeyError):
                 room.append(cap - 1024 * _figures(Path("/proc/self/status"))[use])
-    with suppress(OSError, IndexError):
-        own = (
-            _CONTROL_GROUP / re.findall(r"^0::/(.*)", Path("/proc/self/cgroup").read_text(), re.MULTILINE)[0]
-        )
-        for group in (own, *own.parents[: len(own.parts) - len(_CONTROL_GROUP.parts)]):
-            # A group without a cap says "max".
-            with suppress(OSError, KeyError, ValueError):
-                room.append(int((group / "memory.max").read_text()) - _figures(group / "memory.stat")["anon"])
+    with suppress(OSError):
+        room += _room_in_control_groups()
     return max(0, min(room))
+
+
+def _room_in_control_groups() -> Iterator[int]:
+    for controllers, own in re.findall(r"^\d+:(.*?):/(.*)", _MEMBERSHIPS.read_text(), re.MULTILINE):
+        for controller, cap, use in _VERSIONS:
+            # A container may see its own group as the root.
+            for group in (Path(own), *Path(own).parents) if controller in controllers.split(",") else ():
+                folder = _CONTROL_GROUPS / controller / group
+                # A group without a cap says "max".
+                with suppress(OSError, KeyError, ValueError):
+                    yield int((folder / cap).read_text()) - _figures(folder / "memory.stat")[use]
 
 
 def _figures(path: Path) -> dict[str, int]:

@@ -1,5 +1,6 @@
 """A covariance matrix in place of the rows."""
 
+from bisect import bisect
 from collections.abc import Hashable, Iterable
 from numbers import Real
 from typing import Any
@@ -10,7 +11,7 @@ from dagstorm.data.draft import Draft
 from dagstorm.data.frames import FEWEST_ROWS, as_frame, column_names, distinct_names
 from dagstorm.data.relations import ARITHMETIC_SLACK, Columns, set_aside_determined
 from dagstorm.data.schema import Schema
-from dagstorm.data.table import Summary
+from dagstorm.data.table import Note, Summary
 from dagstorm.errors import DataError
 from dagstorm.memory import require_memory
 from dagstorm.native import Floats, core
@@ -24,6 +25,9 @@ class Covariance:
     The names are those of a frame's columns unless `names` gives them. Covariances are taken to have the
     divisor `rows - 1`, as in numpy and pandas.
     """
+
+    notes: tuple[Note, ...] = ()
+    """How it came about, if it was made from a file or a stream."""
 
     def __init__(self, matrix: Any, rows: int, *, names: Iterable[Hashable] | None = None) -> None:
         frame = as_frame(matrix)
@@ -83,8 +87,6 @@ def covariance_table(covariance: Covariance, budget: core.Budget) -> Summary:
 
 
 def _correlation(covariance: Covariance) -> tuple[Floats, Floats]:
-    from scipy.linalg.lapack import dpotrf
-
     def refuse(is_wrong: Any, fault: str) -> None:
         if is_wrong.any():
             row, column = (covariance.names[place] for place in np.argwhere(is_wrong)[0])
@@ -100,10 +102,19 @@ def _correlation(covariance: Covariance) -> tuple[Floats, Floats]:
     refuse(np.abs(correlation) > 1 + _TOLERANCE, "is larger than their variances allow")
     correlation = (correlation + correlation.T) / 2
     np.fill_diagonal(correlation, 1 + _TOLERANCE)
-    if failed := dpotrf(correlation)[1]:
+    if _is_impossible(correlation):
+        failed = bisect(range(len(matrix)), False, key=lambda size: _is_impossible(correlation[:size, :size]))
         raise DataError(
             f"no table has this covariance matrix: column {covariance.names[failed - 1]!r} would have a "
             "negative variance given those before it. If the matrix was rounded, give more digits"
         )
     np.fill_diagonal(correlation, 1)
     return correlation, deviations
+
+
+def _is_impossible(correlation: Floats) -> bool:
+    try:
+        np.linalg.cholesky(correlation)
+    except np.linalg.LinAlgError:
+        return True
+    return False

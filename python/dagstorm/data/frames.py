@@ -11,7 +11,7 @@ import numpy as np
 from dagstorm.data.draft import Draft
 from dagstorm.data.text import as_labels, enter_labels, read_objects
 from dagstorm.errors import DataError
-from dagstorm.memory import require_memory
+from dagstorm.memory import fits, require_memory
 from dagstorm.native import Floats
 
 FEWEST_ROWS = 5
@@ -31,7 +31,7 @@ def as_frame(data: Any) -> Any:
     if hasattr(data, "__arrow_c_stream__") and hasattr(data, "schema"):
         import pyarrow as pa
 
-        return pa.table(data).to_pandas(split_blocks=True, date_as_object=False)
+        return from_arrow(pa.table(data), split_blocks=True)
     if hasattr(data, "toarray"):
         return as_frame(data.toarray())
     try:
@@ -47,6 +47,14 @@ def as_frame(data: Any) -> Any:
         "the data must be a pandas, polars or pyarrow table, an array of rows by columns, or the path of "
         f"a file; this is of type {type(data).__name__}, with {np.ndim(data)} dimensions"
     )
+
+
+def from_arrow(table: Any, split_blocks: bool = False) -> Any:
+    """A column that pandas saved as its index is a column again, unless it has no name."""
+    frame = table.to_pandas(split_blocks=split_blocks, date_as_object=False)
+    saved = [name for name in frame.index.names if name in table.schema.names and name not in frame]
+    named = [name for name in saved if not name.startswith("__")]
+    return frame.reset_index(named) if named else frame
 
 
 def column_names(frame: Any) -> tuple[Hashable, ...]:
@@ -82,18 +90,35 @@ def split_columns(
     frame: Any, names: tuple[Hashable, ...], categorical: set[int] | None, skipped: int | None
 ) -> Draft:
     """Sorts the columns by their storage type. Those in `categorical` become labels whatever they hold."""
-    rows = len(frame)
     if not names:
         raise DataError("the table has no columns")
-    if rows < FEWEST_ROWS:
-        raise DataError(f"the table has too few rows: {rows}, where at least {FEWEST_ROWS} are needed")
-    if not categorical and skipped is None and (matrix := _whole_matrix(frame)) is not None:
-        return Draft(names, matrix, list(range(len(names))))
+    matrix = None if categorical or skipped is not None else _whole_matrix(frame)
+    if matrix is None:
+        draft = _by_column(frame, names, categorical, skipped)
+    else:
+        draft = Draft(names, matrix, list(range(len(names))))
+    if draft.rows == len(draft.places) > 1 and _is_covariance(draft.values[:200, :200]):
+        raise DataError(
+            "this is a correlation or covariance matrix, not a table of rows: give it as "
+            "dagstorm.Covariance(matrix, rows=...), or as a file in Tetrad's covariance format"
+        )
+    if draft.rows < FEWEST_ROWS:
+        raise DataError(f"the table has too few rows: {draft.rows}, where at least {FEWEST_ROWS} are needed")
+    return draft
 
-    draft = Draft(names, np.empty((rows, 0)), [])
+
+def _is_covariance(square: Floats) -> bool:
+    """Either triangle may be left empty."""
+    is_mirrored = np.isclose(square, square.T, rtol=1e-3, atol=0) | np.isnan(square) | np.isnan(square.T)
+    return bool((square.diagonal() > 0).all() and is_mirrored.all())
+
+
+def _by_column(
+    frame: Any, names: tuple[Hashable, ...], categorical: set[int] | None, skipped: int | None
+) -> Draft:
+    draft = Draft(names, np.empty((len(frame), 0)), [])
     numbers = []
-    # The public ways to a frame's columns build a Series for each, which takes longer than a small search.
-    arrays = frame.T if isinstance(frame, np.ndarray) else frame._iter_column_arrays()
+    arrays = frame.T if isinstance(frame, np.ndarray) else _column_arrays(frame)
     for place, array in enumerate(arrays):
         dtype = array.dtype
         if place == skipped:
@@ -108,16 +133,28 @@ def split_columns(
             numbers.append(column)
             draft.places.append(place)
     if numbers:
-        _require_copy(rows, len(numbers))
+        _require_copy(len(frame), len(numbers))
         draft.values = np.array(numbers, dtype=np.float64).T
     return draft
 
 
+def _column_arrays(frame: Any) -> Iterable[Any]:
+    # The public way builds a Series for each column, which takes longer than a small search.
+    shortcut = getattr(frame, "_iter_column_arrays", None)
+    return shortcut() if shortcut else (column.array for _, column in frame.items())
+
+
 def _whole_matrix(frame: Any) -> Floats | None:
-    """The frame's own matrix, if it is one block of numbers."""
+    """The frame's own matrix, if all its columns are numbers of one type."""
     if not isinstance(frame, np.ndarray):
-        blocks = frame._mgr.blocks
-        if len(blocks) > 1 or not isinstance(blocks[0].dtype, np.dtype) or blocks[0].dtype.kind not in "fiub":
+        first, *others = frame.dtypes.values
+        if not isinstance(first, np.dtype) or first.kind not in "fiub" or others.count(first) < len(others):
+            return None
+        # Only columns that lie in one block give the same memory twice. Others would be copied.
+        if not (
+            fits(8 * len(frame) * len(others))
+            or np.may_share_memory(frame.head(1).values, frame.head(1).values)
+        ):
             return None
         frame = frame.to_numpy()
     matrix: Floats = frame

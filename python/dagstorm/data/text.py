@@ -3,32 +3,23 @@
 import datetime
 import re
 import unicodedata
-from collections.abc import Hashable
+from collections import Counter
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dagstorm.data.draft import FEW_VALUES, MOST_LEVELS, Draft
+from dagstorm.data.numerals import NO_NUMBER, parse_either
 from dagstorm.errors import DataError
 from dagstorm.native import Floats, Indices
-
-MISSING_MARKERS = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N", "?", "*", ".")
-NO_NUMBER = {marker.lower() for marker in MISSING_MARKERS} | {
-    "none",
-    "-",
-    "--",
-    "\N{EN DASH}",
-    "\N{EM DASH}",
-}
-"""Among numbers these too mean that there is none, though among words they may be levels."""
 
 _DAY = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d|\d{4})|\d\d?[- ][A-Za-z]{3,9}[- ]\d{2,4}"
 _CLOCK = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([AP]M|Z|UTC|[-+]\d\d:?\d\d)?"
 _MOMENT = re.compile(rf"({_DAY}|[A-Za-z]{{3,9}} \d\d?, \d{{4}})([T ]{_CLOCK})?|{_CLOCK}")
-_DRESSED_NUMBER = re.compile(r"[-+\N{MINUS SIGN}(]?[$€£¥]? ?-?\d[\d.,' \xa0\u202f]*[-%$€£¥)]?")
 _SAMPLED_LEVELS = 200
 _SENTENCE_WORDS = 5
+_FEW_WORDS = 3
 
 
 def as_labels(array: Any) -> tuple[Indices, NDArray[np.object_]]:
@@ -61,15 +52,15 @@ def read_objects(array: Any, place: int, draft: Draft) -> Floats | None:
     """Returns the column if it holds numbers, and otherwise enters it in the draft."""
     labels, levels = as_labels(array)
     sample = levels[:: max(1, len(levels) // _SAMPLED_LEVELS)]
-    if len(levels) > 1 and _most(sample, _is_moment):
+    # A few values such as 1:10 and 1:20 are as likely ratios as times of day.
+    are_ratios = len(levels) <= FEW_VALUES and all(len(str(level)) <= len("00:00") for level in levels)
+    if len(levels) > 1 and not are_ratios and _most(sample, _is_moment):
         draft.isolate("timestamp", place)
         return None
-    if not hasattr(array.dtype, "categories"):
-        numbers = _as_numbers(labels, levels, sample, draft.names[place])
-        if numbers is not None:
-            if any(isinstance(level, str) for level in sample):
-                draft.note("numbers", [place], f"Read as numbers, though text: {draft.listed([place])}.")
-            return numbers
+    if not hasattr(array.dtype, "categories") and _are_numbers(labels, levels, sample, draft.names[place]):
+        if str in map(type, sample):
+            draft.note("numbers", [place], f"Read as numbers, though text: {draft.listed([place])}.")
+        return np.array([*map(_number, levels), np.nan])[labels]
     is_prose = len(levels) > 5 * FEW_VALUES and _most(sample, _is_sentence)
     if is_prose or len(levels) > MOST_LEVELS:
         draft.isolate("identifier", place)
@@ -111,37 +102,32 @@ def _number(level: Any) -> float:
         return np.nan
 
 
-def _is_dressed_number(level: object) -> bool:
-    return isinstance(level, str) and _DRESSED_NUMBER.fullmatch(level.strip()) is not None
-
-
-def _as_numbers(
-    labels: Indices, levels: NDArray[np.object_], sample: NDArray[np.object_], name: Hashable
-) -> Floats | None:
-    """None for a column of words. Whole numbers of a few values, written as text, count as words."""
-    if sum(not np.isnan(_number(level)) or _is_dressed_number(level) for level in sample) <= len(sample) / 2:
-        return None
+def _are_numbers(labels: Indices, levels: NDArray[Any], sample: NDArray[Any], name: object) -> bool:
+    """Raises if numbers were meant, and some cell is not plainly one."""
+    units = Counter(numeral.unit for level in sample if (numeral := parse_either(str(level))))
+    if units.total() <= len(sample) / 2 or len(units) > _FEW_WORDS:
+        return False
     numbers = np.array([_number(level) for level in levels])
     unread = np.flatnonzero(np.isnan(numbers))
-    words = [level for level in unread if str(levels[level]).strip().lower() not in NO_NUMBER]
-    is_stray = np.isin(labels, words)
-    is_few = len(levels) <= FEW_VALUES + 1 and not (np.nan_to_num(numbers, posinf=0, neginf=0) % 1).any()
-    if is_few and any(isinstance(level, str) for level in levels):
+    words = [at for at in unread if str(levels[at]).strip().lower() not in NO_NUMBER]
+    is_stray, is_few = np.isin(labels, words), len(levels) <= FEW_VALUES + 1
+    others = sum(not parse_either(str(level)) for level in levels[words[:_SAMPLED_LEVELS]])
+    if is_few and str in map(type, levels) and not (numbers[np.isfinite(numbers)] % 1).any():
         # Among a few codes, "5+" is a level like the others. Only a word that hardly occurs is a slip.
-        if not words or is_stray.mean() > 0.01 or len(words) > 1:
-            return None
-    elif is_stray.mean() > 0.2 and not _most(levels[words[:_SAMPLED_LEVELS]], _is_dressed_number):
-        return None
+        if len(words) != 1 or is_stray.mean() > 0.01:
+            return False
+    elif is_stray.mean() > 0.2 and others > (0 if is_few else _FEW_WORDS):
+        return False
     if words:
-        row = int(is_stray.argmax())
-        cell = levels[labels[row]]
-        fix = (
-            "write plain numbers, or give the file's decimal= and thousands= marks"
-            if _is_dressed_number(cell)
-            else "correct or empty the cell, or name the column in categorical="
+        usual = (units.most_common(1)[0][0], "")
+        forms = ((at, parse_either(str(level))) for at, level in enumerate(levels))
+        odd = (at for at, form in forms if (form[1:] != usual if form else at in words))
+        row = int((labels == next(odd, words[0])).argmax())
+        raise DataError(
+            f"column {name!r} holds numbers, but {row_name(row)} has {levels[labels[row]]!r}: write plain "
+            "numbers in one unit, give a file's decimal= or missing=, or name the column in categorical="
         )
-        raise DataError(f"column {name!r} holds numbers, but {row_name(row)} has {cell!r}: {fix}")
-    return np.append(numbers, np.nan)[labels]
+    return True
 
 
 def row_name(row: int) -> str:

@@ -130,7 +130,7 @@ def test_a_row_of_totals_is_left_out(saved):
 @pytest.mark.parametrize(
     ("content", "cause", "option", "first_row"),
     [
-        ("a;b\n1,234;5\n2,500;6\n", "'2,500'.*decimal=", {"decimal": ","}, [1.234, 5]),
+        ("a;b\n1,234;5\n2,500;6\n", "'1,234'.*decimal=", {"decimal": ","}, [1.234, 5]),
         ("a;b\n1,234;5\n2,500;6\n", "thousands=", {"thousands": ","}, [1234, 5]),
         ("1990,1995\n1,2\n3,4\n", "line 1.*header=1", {"header": 1}, [1, 2]),
         ("1990,1995\n1,2\n3,4\n", "header=0", {"header": 0}, [1990, 1995]),

@@ -2,54 +2,40 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from dagstorm.data.covariance import Covariance
 from dagstorm.data.frames import as_frame, column_names
+from dagstorm.data.table import Note
 from dagstorm.data.text import row_name
 from dagstorm.errors import DataError
 from dagstorm.memory import free_memory, require_memory
 
-_BATCH_CELLS = 2_000_000
+_REDUCED = "The rows did not fit in memory, so only their covariance was kept, as a linear score needs."
 _COPIES = 4
 """The chunks, the joined frame, its matrix of numbers, and room for the search."""
-
-
-def parquet_chunks(path: Path) -> Iterator[Any]:
-    """Of one file, or of a folder of them."""
-    import pyarrow.parquet as pq
-
-    for part in pq.ParquetDataset(path).files:
-        with pq.ParquetFile(part, pre_buffer=False, buffer_size=1 << 16) as file:
-            for batch in file.iter_batches(max(1, _BATCH_CELLS // max(1, len(file.schema_arrow)))):
-                yield batch.to_pandas()
-
-
-def dask_chunks(frame: Any) -> Iterator[Any]:
-    return (partition.compute() for partition in frame.to_delayed())
 
 
 def join_or_reduce(chunks: Iterator[Any]) -> Any:
     import pandas as pd
 
+    frames = (pd.DataFrame(frame, columns=column_names(frame)) for frame in map(as_frame, chunks))
     room, held = free_memory() / _COPIES, []
-    for chunk in chunks:
-        held.append(chunk)
-        room -= 8 * chunk.size
+    for frame in frames:
+        held.append(frame)
+        room -= 8 * frame.size
         if room < 0:
-            return reduce_chunks(chain((held.pop(0) for _ in range(len(held))), chunks))
+            return _reduce(chain((held.pop(0) for _ in range(len(held))), frames))
+    if not held:
+        raise DataError("the iterator gave no chunks")
     return pd.concat(held, ignore_index=True)
 
 
-def reduce_chunks(chunks: Iterable[Any]) -> Covariance:
+def _reduce(frames: Iterable[Any]) -> Covariance:
     rows = 0
-    for chunk in chunks:
-        frame = as_frame(chunk)
-        if not len(frame):
-            continue
+    for frame in filter(len, frames):
         if not rows:
             names = column_names(frame)
             require_memory(40 * len(names) ** 2, f"The covariance of {len(names):,} columns", "Use fewer")
@@ -67,24 +53,18 @@ def reduce_chunks(chunks: Iterable[Any]) -> Covariance:
         products += cells.T @ cells + np.outer(shift, shift) * (rows * share)
         means += shift * share
         rows += len(cells)
-    if rows < 2:
-        raise DataError(f"the table has too few rows: {rows}")
-    return Covariance(products / (rows - 1), rows, names=names)
+    covariance = Covariance(products / max(1, rows - 1), rows, names=names)
+    covariance.notes = (Note("reduced", (), _REDUCED),)
+    return covariance
 
 
 def _numbers(frame: Any, names: tuple[Any, ...], start: int) -> Any:
-    why = "a table that is reduced chunk by chunk, to fit in memory, must hold only finite numbers"
-    if not isinstance(frame, np.ndarray):
-        for name, dtype in zip(names, frame.dtypes, strict=True):
-            if dtype.kind not in "fiub":
-                raise DataError(
-                    f"column {name!r} is not numeric, and {why}: drop it, or use a sample of rows"
-                )
-        frame = frame.to_numpy(np.float64, na_value=np.nan)
-    if not np.isfinite(frame).all():
-        row, place = np.argwhere(~np.isfinite(frame))[0]
-        raise DataError(
-            f"column {names[place]!r} is missing or infinite in {row_name(start + row)}, and {why}: "
-            "use a sample of rows"
-        )
-    return frame.astype(np.float64, copy=False)
+    why = "a table that is reduced to fit in memory must hold only finite numbers: use a sample of rows"
+    for name, dtype in zip(names, frame.dtypes, strict=True):
+        if dtype.kind not in "fiub":
+            raise DataError(f"column {name!r} is not numeric, and {why}, or drop it")
+    cells = frame.to_numpy(np.float64, na_value=np.nan)
+    if not np.isfinite(cells).all():
+        row, at = np.argwhere(~np.isfinite(cells))[0]
+        raise DataError(f"column {names[at]!r} is missing or infinite in {row_name(start + row)}, and {why}")
+    return cells

@@ -1,33 +1,31 @@
 """Tables in files."""
 
-import csv
-import io
+import mmap
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dagstorm.data.table import Note
+from dagstorm.data import Covariance, Note
+from dagstorm.data.frames import from_arrow
 from dagstorm.errors import DataError
-from dagstorm.io.tables.chunks import dask_chunks, join_or_reduce, parquet_chunks
-from dagstorm.io.tables.layout import Options
+from dagstorm.files import UNPACKERS, FilePath, read_bytes
+from dagstorm.io.covariance import read_covariance
+from dagstorm.io.tables.chunks import join_or_reduce
+from dagstorm.io.tables.dialect import as_utf8
+from dagstorm.io.tables.options import TOO_LONG, Options
 from dagstorm.memory import fits, require_memory
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-_PARQUET = {".parquet", ".pq"}
-_FEATHER = {".feather", ".arrow"}
-_BYTES_PER_CELL = 24
 _REMARKS = "dagstorm.remarks"
 
 
 def read_table(
-    path: str | os.PathLike[str],
+    path: FilePath,
     *,
     encoding: str | None = None,
     separator: str | None = None,
@@ -36,6 +34,7 @@ def read_table(
     header: int | None = None,
     sheet: str | None = None,
     missing: Iterable[str] | None = None,
+    not_missing: Iterable[str] | None = None,
 ) -> "pd.DataFrame":
     """Read delimited text (perhaps compressed), a workbook, Parquet or Feather; "-" is standard input.
 
@@ -47,117 +46,86 @@ def read_table(
         decimal: "." or ",".
         thousands: the mark that groups digits.
         header: the line that holds the names, counted from 1, or 0 if there are none.
-        sheet: the name of a workbook's sheet; otherwise the first that holds a table.
+        sheet: the name of a workbook's sheet; otherwise the first visible one that holds a table.
         missing: markers of a missing cell besides the usual ones, such as "-999".
+        not_missing: usual markers that are levels in this file, such as "NA".
     """
-    markers = (missing,) if isinstance(missing, str) else tuple(map(str, missing or ()))
-    options = Options(encoding, separator, decimal, thousands, header, markers)
-    remarks: list[str] = []
-    with _reading(path):
-        frame = _read(Path(path).expanduser(), options, sheet, remarks)
-    if remarks:
-        frame.attrs[_REMARKS] = remarks
+    markers = ((x,) if isinstance(x, str) else tuple(map(str, x or ())) for x in (missing, not_missing))
+    frame: pd.DataFrame | Covariance = read_file(
+        path, Options(encoding, separator, decimal, thousands, header, sheet, *markers), may_reduce=False
+    )
+    if isinstance(frame, Covariance):
+        raise DataError(f"{path} holds a covariance matrix, not rows: give the path itself to discover")
     return frame
 
 
 def read_source(data: Any) -> Any:
     """A file or a stream as a frame, or as its covariance if it is too long for memory."""
+    if hasattr(type(data), "npartitions"):
+        data = (partition.compute() for partition in data.to_delayed())
     if isinstance(data, Iterator):
         return join_or_reduce(data)
-    if hasattr(type(data), "npartitions"):
-        return join_or_reduce(dask_chunks(data))
-    if not isinstance(data, str | os.PathLike):
-        return data
-    with _reading(data):
-        file = Path(data).expanduser()
-        if _is_parquet(file) and not fits(_parquet_bytes(file)):
-            return join_or_reduce(parquet_chunks(file))
-    return read_table(data)
+    return read_file(data, Options()) if isinstance(data, str | os.PathLike) else data
 
 
-def file_notes(frame: Any) -> tuple[Note, ...]:
-    """What `read_table` assumed, if the frame came from there."""
-    remarks = getattr(frame, "attrs", {}).get(_REMARKS)
-    return tuple(Note("file", (), remark) for remark in remarks) if remarks else ()
+def file_notes(source: Any) -> tuple[Note, ...]:
+    """What was assumed in reading a frame or a covariance."""
+    if isinstance(source, Covariance):
+        return source.notes
+    return tuple([Note("file", (), remark) for remark in getattr(source, "attrs", {}).get(_REMARKS, ())])
 
 
-@contextmanager
-def _reading(path: str | os.PathLike[str]) -> Iterator[None]:
+def read_file(path: FilePath, options: Options, may_reduce: bool = True) -> Any:
     import pyarrow as pa
 
-    name = "standard input" if path == "-" else os.fspath(path)
+    name, remarks = "standard input" if path == "-" else os.fspath(path), list[str]()
     try:
-        yield
+        table = _read(Path(path).expanduser(), options, may_reduce, remarks)
+        if not isinstance(table, pa.Table):
+            return table
+        frame = from_arrow(table)
     except FileNotFoundError:
         raise DataError(f"{name}: there is no such file") from None
-    except (DataError, OSError, csv.Error, pa.ArrowException) as error:
+    except MemoryError:
+        raise DataError(f"{name} does not fit in memory. {TOO_LONG}") from None
+    except (DataError, OSError, pa.ArrowException) as error:
         raise DataError(f"{name}: {error}") from None
-
-
-def _read(path: Path, options: Options, sheet: str | None, remarks: list[str]) -> "pd.DataFrame":
-    import pyarrow as pa
-
-    from dagstorm.io.tables.delimited import read_delimited
-
-    if str(path) == "-":
-        table = read_delimited(pa.py_buffer(sys.stdin.buffer.read()), options, remarks)
-    elif _is_parquet(path):
-        import pyarrow.parquet as pq
-
-        require_memory(_parquet_bytes(path), "Reading it", "Give the path itself to discover")
-        table = pq.read_table(path)
-    elif path.suffix.lower() in _FEATHER:
-        import pyarrow.feather as feather
-
-        table = feather.read_table(path)
-    elif path.suffix.lower() in _WORKBOOKS:
-        text = _sheet_as_text(path, sheet, remarks)
-        options = replace(options, encoding="utf-8", separator="\t", stores_numbers=True)
-        table = read_delimited(pa.py_buffer(text.encode()), options, remarks)
-    else:
-        require_memory(2 * path.stat().st_size, "Reading it", "Save it as Parquet, which is read in chunks")
-        table = read_delimited(path, options, remarks)
-    frame: pd.DataFrame = table.to_pandas(date_as_object=False)
+    if frame.index.name is not None or frame.shape[1] < table.num_columns:
+        remarks.append(f"Left out the saved row index {frame.index.name or 'without a name'}.")
+    frame.attrs |= {_REMARKS: remarks} if remarks else {}
     return frame
 
 
-def _is_parquet(path: Path) -> bool:
-    return path.suffix.lower() in _PARQUET or path.is_dir()
+def _read(path: Path, options: Options, may_reduce: bool, remarks: list[str]) -> Any:
+    from dagstorm.io.tables.delimited import read_delimited
+
+    suffix = path.suffix.lower()
+    if suffix in (".parquet", ".pq") or path.is_dir():
+        from dagstorm.io.tables.parquet import Parquet
+
+        parquet = Parquet(path)
+        if may_reduce and not fits(parquet.bytes):
+            return join_or_reduce(parquet.chunks())
+        require_memory(parquet.bytes, "Reading it", "Give the path itself to discover")
+        return parquet.dataset.read()
+    if suffix in (".feather", ".arrow"):
+        from pyarrow import feather
+
+        return feather.read_table(path)
+    if suffix in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"):
+        from dagstorm.io.tables.workbook import sheet_as_text
+
+        decimal = options.decimal or ("," if options.thousands == "." else ".")
+        data = sheet_as_text(path, options.sheet, decimal, remarks)
+        return read_delimited(data, replace(options, separator="\t"), remarks)
+    data = as_utf8(_content(path), options.encoding)
+    return (options.header is None and read_covariance(data)) or read_delimited(data, options, remarks)
 
 
-def _parquet_bytes(path: Path) -> int:
-    import pyarrow.parquet as pq
-
-    parts = map(pq.read_metadata, pq.ParquetDataset(path).files)
-    return sum(_BYTES_PER_CELL * part.num_rows * part.num_columns for part in parts)
-
-
-def _sheet_as_text(path: Path, sheet: str | None, remarks: list[str]) -> str:
-    """Sheets have the same titles, gaps and markers as text files, so they take the same road."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        with path.open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file)
-        names = book.sheet_names
-        if sheet is not None and sheet not in names:
-            raise DataError(f"there is no sheet {sheet!r}, only {', '.join(map(repr, names))}")
-        sheets = (
-            book.get_sheet_by_name(name, load_merged_cells=False) for name in ([sheet] if sheet else names)
-        )
-        found = next((one for one in sheets if one.width > 1 and one.height > 2), None)
-    except CalamineError as error:
-        raise DataError(f"not a workbook that can be read: {error}") from None
-    if found is None:
-        raise DataError("no table was found in the workbook")
-    if sheet is None and len(names) > 1:
-        remarks.append(f"Read the sheet {found.name!r}, one of {len(names)}. sheet= chooses another.")
-    text = io.StringIO()
-    csv.writer(text, delimiter="\t").writerows(
-        [
-            int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell
-            for cell in row
-        ]
-        for row in found.to_python(skip_empty_area=False)
-    )
-    return text.getvalue()
+def _content(path: Path) -> Any:
+    if str(path) == "-":
+        return sys.stdin.buffer.read()
+    if path.suffix.lower() in UNPACKERS or not (path.is_file() and path.stat().st_size):
+        return read_bytes(path, lambda size: require_memory(size, "Reading it", TOO_LONG))
+    with path.open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)

@@ -1,59 +1,20 @@
-"""From the cells of a text file to the table that was meant."""
+"""Rows and columns that are not part of the table."""
 
 import math
-import re
+from functools import reduce
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from dagstorm.data.frames import distinct_names
-from dagstorm.data.text import NO_NUMBER
 
 _INDEX_NAMES = ("", "Unnamed: 0")
 
 
-def tidy_text(column: Any, markers: list[str], decimal: str, thousands: str) -> Any:
-    """Text without blanks around it, or numbers if that is what all its cells are."""
-    text = pc.utf8_trim_whitespace(column)
-    is_marker = pc.is_in(text, pa.array(markers))
-    # A marker that came through unchanged was in quotes, and so is a level.
-    text = pc.if_else(pc.or_(pc.and_(is_marker, pc.not_equal(text, column)), pc.equal(text, "")), None, text)
-    if not pc.all(pc.string_is_ascii(text)).as_py():
-        text = pc.replace_substring(pc.utf8_normalize(text, "NFC"), "\N{NO-BREAK SPACE}", " ")
-    if not pc.any(pc.match_substring_regex(text.drop_null()[:1000], r"^\W*\d")).as_py():
-        return text
-    numbers = pc.if_else(
-        pc.or_(is_marker, pc.is_in(pc.utf8_lower(text), pa.array(sorted(NO_NUMBER)))), None, text
-    )
-    point, group = re.escape(decimal), rf"[{re.escape(thousands)}' \x{{a0}}\x{{202f}}]"
-    for pattern, replacement in (
-        (r"^(\W?)[$€£¥]\s?|[\s\x{a0}]?[$€£¥%]$", r"\1"),
-        (r"^\((.*)\)$|^\x{2212}(.*)|^(\d.*)-$", r"-\1\2\3"),
-        (r"^\+", ""),
-    ):
-        numbers = pc.replace_substring_regex(numbers, pattern, replacement)
-    is_grouped = pc.match_substring_regex(
-        numbers, rf"^-?[1-9]\d{{0,2}}({group}\d{{2,3}})*{group}\d{{3}}({point}\d*)?$"
-    )
-    is_plain = pc.match_substring_regex(numbers, rf"^-?(\d+{point}?\d*|{point}\d+)([eE][-+]?\d+)?$")
-    is_number = pc.or_(is_grouped, is_plain)
-    numbers = pc.replace_substring(pc.replace_substring_regex(numbers, group, ""), decimal, ".")
-    if pc.all(is_number).as_py():
-        return numbers.cast(pa.float64())
-    # With its numbers made plain, a stray word is the only cell left to complain of.
-    is_stray = pc.and_(pc.invert(is_number), pc.invert(pc.match_substring_regex(text, r"^[-+\d.,]+$")))
-    is_mostly = pc.mean(is_number.cast(pa.int8())).as_py() > 0.8 and pc.any(is_stray).as_py()
-    return pc.if_else(is_number.fill_null(False), numbers, text) if is_mostly else text
-
-
 def without_padding(names: list[str], columns: list[Any], remarks: list[str]) -> pa.Table:
     """Drops empty rows, empty columns without a name, a saved row index and a row of totals."""
-    kept = [
-        (name, column)
-        for name, column in zip(names, columns, strict=True)
-        if name or column.null_count < len(column)
-    ]
+    kept = [pair for pair in zip(names, columns, strict=True) if pair[0] or pair[1].null_count < len(pair[1])]
     while len(kept) > 1 and kept[0][0].partition(".")[0] in _INDEX_NAMES and _is_index(kept[0][1]):
         del kept[0]
         remarks.append("Left out the first column, a saved row index.")
@@ -62,10 +23,10 @@ def without_padding(names: list[str], columns: list[Any], remarks: list[str]) ->
         list(distinct_names([name or f"column {place + 1}" for place, (name, _) in enumerate(kept)])),
     )
     if table.num_columns and all(column.null_count for column in table.columns):
-        is_filled = table.column(0).is_valid()
-        for column in table.columns[1:]:
-            is_filled = pc.or_(is_filled, column.is_valid())
-        table = table.filter(is_filled)
+        filled = table.filter(reduce(pc.or_, map(pc.is_valid, table.columns)))
+        if len(filled) < len(table):
+            remarks.append(f"Left out {len(table) - len(filled):,} row(s) without any value.")
+        table = filled
     if _ends_in_totals(table):
         remarks.append("Left out the last row, which holds the totals of the others.")
         table = table.slice(0, len(table) - 1)
