@@ -1,12 +1,13 @@
 """Tetrad's knowledge files."""
 
 import re
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import product
 from typing import Any, TypeVar
 
 from dagstorm.errors import DataError, KnowledgeError
 from dagstorm.files import FilePath, read_text
+from dagstorm.io.graphs.common import MOST_EXPANDED
 from dagstorm.knowledge.tier import Tier
 from dagstorm.names import Pair, with_suggestion
 
@@ -22,6 +23,8 @@ _TIER = re.compile(r"(\d{1,9})([*-]{0,2})(?:[\s,]+(.*))?")
 
 Built = TypeVar("Built")
 _Line = tuple[int, str]
+_Group = tuple[Sequence[Hashable], Sequence[Hashable]]
+"""Causes and effects, standing for every arrow between them."""
 
 
 def read_knowledge(path: FilePath, build: Callable[..., Built]) -> Built:
@@ -42,18 +45,32 @@ def _parse(text: str, build: Callable[..., Built]) -> Built:
 
     pairs: dict[str, list[Pair]] = {section: [] for section in _SECTIONS}
     orders: dict[str, list[_Line]] = {}
+    room = MOST_EXPANDED
+
+    def expand(groups: Iterable[_Group]) -> Iterator[Pair]:
+        nonlocal room
+        for causes, effects in groups:
+            if (room := room - len(causes) * len(effects)) < 0:
+                raise KnowledgeError(
+                    f"its groups and further orders of tiers stand for more than {MOST_EXPANDED:,} arrows, "
+                    "the limit; the tiers under addtemporal have none"
+                )
+            yield from (pair for pair in product(causes, effects) if pair[0] != pair[1])
+
     for section, title, body in _sections(lines):
         if section in ("addtemporal", "tierstructure"):
             orders.setdefault(title, []).extend(body)
         else:
-            pairs[section] += (_groups if section.endswith("group") else _arrows)(body, word)
+            pairs[section] += (
+                expand(_groups(body, word)) if section.endswith("group") else _arrows(body, word)
+            )
 
     tiers, *others = [_tiers(body, word) for body in orders.values()] or [[]]
     required = pairs["requiredirect"] + pairs["requiredgroup"]
     # A required arrow is how these files make an exception to a group's ban.
     exceptions = set(pairs["requiredirect"])
     forbidden = pairs["forbiddirect"] + [pair for pair in pairs["forbiddengroup"] if pair not in exceptions]
-    forbidden += [pair for order in others for pair in _bans(build(tiers=order))]
+    forbidden += [pair for order in others for pair in expand(_bans(build(tiers=order)))]
     return build(required=required, forbidden=forbidden, tiers=tiers)
 
 
@@ -87,13 +104,11 @@ def _arrows(body: list[_Line], word: re.Pattern[str]) -> Iterator[Pair]:
         yield names[0], names[1]
 
 
-def _groups(body: list[_Line], word: re.Pattern[str]) -> Iterator[Pair]:
+def _groups(body: list[_Line], word: re.Pattern[str]) -> Iterator[_Group]:
     if len(body) % 2:
         raise KnowledgeError(f"line {body[-1][0]}: a group's line of causes needs a line of effects after it")
     for (_, causes), (_, effects) in zip(body[::2], body[1::2], strict=True):
-        yield from (
-            pair for pair in product(_names(causes, word), _names(effects, word)) if pair[0] != pair[1]
-        )
+        yield _names(causes, word), _names(effects, word)
 
 
 def _tiers(body: list[_Line], word: re.Pattern[str]) -> list[Tier]:
@@ -113,10 +128,13 @@ def _tiers(body: list[_Line], word: re.Pattern[str]) -> list[Tier]:
     return tiers
 
 
-def _bans(order: Any) -> list[Pair]:
+def _bans(order: Any) -> Iterator[_Group]:
     """The arrows that a further, independent order of tiers forbids."""
     names = order.names
-    allows = order.numbered({name: number for number, name in enumerate(names)}, names).allows
-    return [
-        (names[a], names[b]) for a, b in product(range(len(names)), repeat=2) if a != b and not allows(a, b)
-    ]
+    numbers = {name: number for number, name in enumerate(names)}
+    allows = order.numbered(numbers, names).allows
+    tiers = [list(dict.fromkeys(tier.names)) for tier in order.tiers if tier.names]
+    for causes, effects in product(tiers, repeat=2):
+        # One arrow speaks for all between two tiers.
+        if causes[0] != effects[-1] and not allows(numbers[causes[0]], numbers[effects[-1]]):
+            yield causes, effects

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from dagstorm.errors import DataError
-from dagstorm.files import FilePath, read_text
+from dagstorm.files import FilePath, read_bytes, read_text
 from dagstorm.io.graphs import bif, bnlearn, dot, edge_list, graphml, json_text, tetrad
 from dagstorm.io.graphs.common import EdgeLists
+from dagstorm.io.tables.dialect import as_utf8
 from dagstorm.names import with_suggestion
 
 T = TypeVar("T")
@@ -23,14 +24,14 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "tetrad": Format((".txt", ".tetrad"), r"Graph Nodes:", tetrad.read, tetrad.write),
+    "tetrad": Format((".txt", ".tetrad"), f"(?s:.*?){tetrad.LAYOUT}|Graph Nodes:", tetrad.read, tetrad.write),
     "dot": Format((".dot", ".gv"), r'(strict\s+)?(di)?graph(\s*[{"]|\s+\S+\s*\{)', dot.read, dot.write),
     "dagitty": Format((".dagitty", ".dag"), r"(p?dag|mag|pag)\b[^,\n]*\s*\{", dot.read, dot.write_dagitty),
     "graphml": Format((".graphml",), r"<", graphml.read, graphml.write),
     "json": Format((".json",), r"\{", json_text.read, json_text.write),
     "bnlearn": Format((".bnlearn",), r"\[", bnlearn.read, bnlearn.write),
     "bif": Format((".bif",), r"(network|variable)\s", bif.read, None),
-    "csv": Format((".csv",), r"[^\n]*,", edge_list.read, edge_list.write),
+    "csv": Format((".csv",), r"[^\n]*[,;\t|]", edge_list.read, edge_list.write),
 }
 _LEADING_COMMENTS = re.compile(r"(?:\s+|//[^\n]*|#[^\n]*|/\*.*?\*/)*", re.DOTALL)
 
@@ -66,7 +67,11 @@ def read_file(path: FilePath, format: str | None, build: Callable[[EdgeLists], T
     # Several tools call their files .txt, so there the text decides.
     if format is None and format_of(path) != "tetrad":
         format = format_of(path)
-    return parse_file(path, lambda text: build(from_text(text, format)))
+    data = read_bytes(path)
+    try:
+        return build(from_text(as_utf8(data, None).decode("utf-8-sig"), format))
+    except (DataError, UnicodeError) as error:
+        raise DataError(f"{path}: {error}") from None
 
 
 def file_content(graph: EdgeLists, path: FilePath, format: str | None) -> bytes:

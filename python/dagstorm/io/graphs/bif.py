@@ -54,7 +54,7 @@ class Network:
                 elif match[2] == "default":
                     default = values.reshape(shape[-1])
                 else:
-                    given = zip(self.parents[child], _words(match[1]), strict=True)
+                    given = zip(self.parents[child], _words(match[1], len(shape) - 1), strict=True)
                     cell = tuple(self.states[parent].index(state) for parent, state in given)
                     table[cell] = values.reshape(shape[-1])
             except ValueError:
@@ -83,9 +83,9 @@ def parse_network(text: str) -> Network:
         if kind == "variable":
             _declare(states, title.strip().strip('"'), body)
         elif kind == "probability":
-            child, *given = _words(title.strip().removeprefix("(").removesuffix(")").replace("|", ",")) or [
-                ""
-            ]
+            family = title.strip().removeprefix("(").removesuffix(")").replace("|", ",")
+            parts = _words(family, family.count(",") + 1)
+            child, *given = parts if states.keys() >= set(parts) else _words(family) or [""]
             if child in parents:
                 raise DataError(f"{child!r} has two probability blocks")
             parents[child], entries[child] = given, body
@@ -110,15 +110,17 @@ def _declare(states: dict[str, list[str]], name: str, body: str) -> None:
         raise DataError(f"the variable {name!r} is declared twice")
     if not (match := _STATES.search(body)):
         raise DataError(f"the variable {name!r} has no list of discrete states")
-    words = _words(match[2])
+    words = _words(match[2], int(match[1]))
     if not 0 < len(set(words)) == len(words) == int(match[1]):
         raise DataError(f"the variable {name!r} declares {match[1]} different states, but lists {words}")
     states[name] = words
 
 
-def _words(text: str) -> list[str]:
+def _words(text: str, count: int = 0) -> list[str]:
+    """Blanks part words too, unless commas alone give `count` of them."""
     if '"' not in text:
-        return text.replace(",", " ").split()
+        parts = [part.strip() for part in text.split(",")]
+        return parts if len(parts) == count and all(parts) else text.replace(",", " ").split()
     return [word.strip('"') for word in re.findall(rf'{_QUOTED}|[^\s,"]+', text)]
 
 

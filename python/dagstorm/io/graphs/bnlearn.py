@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from dagstorm.errors import DataError
 from dagstorm.io.graphs.common import EdgeLists, PercentCode, spellings
 
-_CODE = PercentCode(r"\[\]|:\r\n")
+_CODE = PercentCode(r"[\[\]|:\r\n]")
 _FAMILY = re.compile(r"\[([^\[\]|:]+)(?:\|([^\[\]|]+))?\]")
 
 

@@ -10,6 +10,9 @@ from urllib.parse import unquote
 from dagstorm.errors import DataError
 from dagstorm.names import Pair
 
+MOST_EXPANDED = 1_000_000
+"""The pairs that the groups of names in one file may stand for."""
+
 
 class EdgeLists(NamedTuple):
     """A graph as a file holds it, not yet checked."""
@@ -36,7 +39,8 @@ class PercentCode:
     _EMPTY = "%00%"
 
     def __init__(self, reserved: str) -> None:
-        self._unsafe = re.compile(f"[{reserved}]|%(?=[0-9A-Fa-f]{{2}})")
+        """`reserved` is a pattern for one such character."""
+        self._unsafe = re.compile(f"{reserved}|%(?=[0-9A-Fa-f]{{2}})")
 
     def encode(self, name: str) -> str:
         coded = self._unsafe.sub(lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), name)
@@ -58,8 +62,8 @@ def assemble(nodes: Iterable[Hashable], arcs: Iterable[Pair], lines: Iterable[Pa
 
 def relabelled(graph: EdgeLists, labels: Mapping[Hashable, str]) -> EdgeLists:
     """Takes the labels for names, if the file only numbers its nodes and gives each a label of its own."""
-    numbered = all(node in labels and re.fullmatch(r"n?\d+", str(node)) for node in graph.nodes)
-    if not numbered or len(set(labels.values())) < len(graph.nodes):
+    numbered = all(node in labels and re.fullmatch(r"n?\d+(::n\d+)*", str(node)) for node in graph.nodes)
+    if not numbered or len({labels[node] for node in graph.nodes}) < len(graph.nodes):
         return graph
     edges = (
         [(labels[one], labels[other]) for one, other in part] for part in (graph.directed, graph.undirected)

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Hashable
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from dagstorm.errors import DataError
-from dagstorm.io.graphs.common import EdgeLists, assemble, hidden_cause, relabelled, spellings
+from dagstorm.io.graphs.common import MOST_EXPANDED, EdgeLists, assemble, hidden_cause, relabelled, spellings
 from dagstorm.names import Pair
 
-_ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"}
-_UNESCAPES = {code: character for character, code in _ESCAPES.items()} | {"\\\n": ""}
+_DAGITTY_ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"}
+_DAGITTY_CODES = {code: character for character, code in _DAGITTY_ESCAPES.items()} | {"\\\n": ""}
+_DOT_CODES = {'\\"': '"', "\\\n": "", "\\\r\n": ""}
+_LABEL_CODES = {"\\\\": "\\", "\\n": "\n", "\\l": "\n", "\\r": "\n"}
 _KEYWORDS = ("graph", "node", "edge", "subgraph", "digraph", "strict", "dag", "pdag")
 _TOKEN = re.compile(
     r"""\s+ | //[^\n]* | \#[^\n]* | /\*.*?\*/
@@ -26,9 +28,10 @@ _TOKEN = re.compile(
 def write(graph: EdgeLists) -> str:
     """The graph has no name and no comments, since DoWhy accepts neither."""
     names = spellings(graph, _quote)
-    # Graphviz would draw "&lt;" in a name as "<".
+    # Graphviz would draw "&lt;" in a name as "<", and "\n" as a line break.
     lines = [
-        name if "&" not in name else f"{name} [label={name.replace('&', '&amp;')}]" for name in names.values()
+        f"{name} [label={_quote_all(str(node).replace('&', '&amp;'))}]" if {*str(node)} & {*"&\\"} else name
+        for node, name in names.items()
     ]
     # A tool that ignores dir=none then still sees a DAG of the same class.
     arrows = set(graph.directed)
@@ -40,7 +43,9 @@ def write(graph: EdgeLists) -> str:
 def write_dagitty(graph: EdgeLists) -> str:
     def spell(name: str) -> str:
         return (
-            name if re.fullmatch(r"[0-9A-Za-z_.]+", name) and name.lower() not in _KEYWORDS else _quote(name)
+            name
+            if re.fullmatch(r"[0-9A-Za-z_.]+", name) and name.lower() not in _KEYWORDS
+            else _quote_all(name)
         )
 
     names = spellings(graph, spell)
@@ -51,7 +56,25 @@ def write_dagitty(graph: EdgeLists) -> str:
 
 
 def _quote(name: str) -> str:
-    return f'"{name.translate(str.maketrans(_ESCAPES))}"'
+    return '"' + _encode(name).replace('"', '\\"') + '"'
+
+
+def _quote_all(name: str) -> str:
+    return f'"{name.translate(str.maketrans(_DAGITTY_ESCAPES))}"'
+
+
+def _encode(name: str) -> str:
+    """DOT has no way to write a backslash before a quote, a line break or the end of a name."""
+    return re.sub(r'\\(?=["\r\n]|\Z)', "%5C", re.sub("%(?=(25)*5C)", "%25", name))
+
+
+def _decode(text: str) -> str:
+    name = re.sub("%25(?=(25)*5C)", "%", text.replace("%5C", "\\"))
+    return name if _encode(name) == text else text
+
+
+def _unescape(text: str, codes: dict[str, str]) -> str:
+    return re.sub(r"(?s)\\(\r\n|.)", lambda code: codes.get(code[0], code[0]), text)
 
 
 def read(text: str) -> EdgeLists:
@@ -76,6 +99,9 @@ class _Parser:
             if (kind := match.lastgroup)
         ]
         self.tokens = [_Token("end", "", len(text)), *reversed(found)]
+        self.is_dagitty = False
+        self.expanded = 0
+        self.subgraphs: dict[str, list[str]] = {}
         self.labels: dict[Hashable, str] = {}
         self.arcs: list[Pair] = []
         self.lines: list[Pair] = []
@@ -85,13 +111,14 @@ class _Parser:
         kind = self.take("digraph", "graph", "dag", "pdag")
         if not kind:
             raise self.unexpected("digraph, graph, dag or pdag")
+        self.is_dagitty = kind.endswith("dag")
         if not self.sees("{"):
             self.name()
         nodes = self.block({})
         self.take(";")
         if self.tokens[-1].kind != "end":
             raise self.unexpected("the end")
-        if kind.endswith("dag"):
+        if self.is_dagitty:
             # To dagitty, opposed arrows are a cycle.
             return EdgeLists(nodes, self.arcs, self.lines)
         return relabelled(assemble(nodes, self.arcs, self.lines), self.labels)
@@ -122,7 +149,11 @@ class _Parser:
             groups.append(self.group(style))
         attributes = self.attributes()
         if not links and "label" in attributes:
-            self.labels |= dict.fromkeys(groups[0], attributes["label"])
+            for node in groups[0]:
+                self.labels[node] = _unescape(attributes["label"], _LABEL_CODES | {"\\N": node})
+        self.expanded += sum(len(left) * len(right) - 1 for left, right in pairwise(groups))
+        if self.expanded > MOST_EXPANDED:
+            raise DataError(f"its groups of nodes stand for more than {MOST_EXPANDED:,} edges, the limit")
         for left, link, right in zip(groups, links, groups[1:], strict=False):
             for one, other in product(left, right):
                 self.join(one, link, other, style | attributes)
@@ -144,13 +175,23 @@ class _Parser:
 
     def group(self, style: dict[str, str]) -> list[str]:
         if self.take("subgraph") and not self.sees("{"):
-            self.name()
+            # A subgraph that is opened again still has its earlier nodes.
+            members = self.subgraphs.setdefault(self.name(), [])
+            members[:] = dict.fromkeys(members + self.block(style))
+            return list(members)
         if self.sees("{"):
             return self.block(style)
-        node = self.name()
+        nodes = [self.node()]
+        # To dagitty, a comma ends the statement.
+        while not self.is_dagitty and self.take(",") and not self.sees("}", ";"):
+            nodes.append(self.node())
+        return nodes
+
+    def node(self) -> str:
+        name = self.name()
         while self.take(":"):
             self.name()
-        return [node]
+        return name
 
     def attributes(self) -> dict[str, str]:
         found: dict[str, str] = {}
@@ -169,8 +210,10 @@ class _Parser:
         while not parts or self.take("+"):
             if self.tokens[-1].kind not in ("word", "quoted", "markup"):
                 raise self.unexpected("a name")
-            parts.append(self.tokens.pop().text)
-        return re.sub(r"(?s)\\.", lambda code: _UNESCAPES.get(code[0], code[0]), "".join(parts))
+            kind, text, _ = self.tokens.pop()
+            codes = _DAGITTY_CODES if self.is_dagitty else _DOT_CODES
+            parts.append(_unescape(text, codes) if kind == "quoted" else text)
+        return "".join(parts) if self.is_dagitty else _decode("".join(parts))
 
     def sees(self, *texts: str) -> bool:
         return self.tokens[-1].kind in ("word", "sign") and self.tokens[-1].text.lower() in texts

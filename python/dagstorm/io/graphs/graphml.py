@@ -8,7 +8,7 @@ from dagstorm.io.graphs.common import EdgeLists, PercentCode, assemble, relabell
 from dagstorm.names import Pair
 
 # XML has no way to write these characters.
-_CODE = PercentCode(r"\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff")
+_CODE = PercentCode(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def write(graph: EdgeLists) -> str:
@@ -41,15 +41,26 @@ def read(text: str) -> EdgeLists:
     def data(element: ElementTree.Element) -> dict[str | None, str]:
         return {keys.get(item.get("key")): item.text or "" for item in element.iterfind("{*}data")}
 
-    nodes = {_name(node, "id"): data(node) for node in body.iterfind(".//{*}node")}
+    labels: dict[Hashable, str] = {}
+    nodes = []
+    for node in body.iterfind(".//{*}node"):
+        name, fields = _name(node, "id"), data(node)
+        drawn = (text.text.strip() for text in node.iterfind("{*}data//{*}NodeLabel") if text.text)
+        if label := fields.get("name") or fields.get("label") or next(filter(None, drawn), ""):
+            labels[name] = label
+        # A group in yEd is only a frame around nodes.
+        if "yfiles.foldertype" not in node.attrib:
+            nodes.append(name)
     usual = "false" if body.get("edgedefault") == "undirected" else "true"
     edges: dict[bool, list[Pair]] = {True: [], False: []}
     for edge in body.iterfind(".//{*}edge"):
         flag = data(edge).get("directed") or edge.get("directed", usual)
-        edges[flag.strip().lower() in ("true", "1")].append((_name(edge, "source"), _name(edge, "target")))
-    labels: dict[Hashable, str] = {
-        node: label for node, fields in nodes.items() if (label := fields.get("name") or fields.get("label"))
-    }
+        is_directed, ends = flag.strip().lower() in ("true", "1"), ["source", "target"]
+        # yEd calls every edge directed, and says apart from that where the heads are drawn.
+        if (arrows := edge.find("{*}data//{*}Arrows")) is not None:
+            tail, head = (arrows.get(end, "none") != "none" for end in ends)
+            is_directed, ends = tail != head, ends[::-1] if tail else ends
+        edges[is_directed].append((_name(edge, ends[0]), _name(edge, ends[1])))
     return relabelled(assemble(nodes, edges[True], edges[False]), labels)
 
 
