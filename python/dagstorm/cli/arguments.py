@@ -58,7 +58,7 @@ def _discover(parser: argparse.ArgumentParser) -> None:
         nargs="?",
         default=None,
         metavar="TABLE",
-        help="a CSV, text, Excel or Parquet file; - is standard input",
+        help="a CSV, text, Excel, Parquet or Tetrad covariance file; - is standard input",
     )
     add(
         "--example",
@@ -150,6 +150,13 @@ def _discover(parser: argparse.ArgumentParser) -> None:
     )
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
     add("--missing", nargs="+", action="extend", metavar="TEXT", help="what stands for a missing cell")
+    add(
+        "--not-missing",
+        nargs="+",
+        action="extend",
+        metavar="TEXT",
+        help="a level that looks like a gap, such as NA",
+    )
 
 
 def _compare(parser: argparse.ArgumentParser) -> None:

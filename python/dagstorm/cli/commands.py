@@ -4,18 +4,21 @@ import csv
 import json
 import sys
 import time
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Hashable, Sequence
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
 import dagstorm
 from dagstorm.cli import paths, writing
 from dagstorm.files import write_atomically
+from dagstorm.io.tables.files import read_file
+from dagstorm.io.tables.options import Options as FileOptions
+from dagstorm.names import Pair, with_suggestion
 from dagstorm.options import Options
 from dagstorm.result import Interrupted, Result
 
-FILE_OPTIONS = ("encoding", "separator", "decimal", "thousands", "header", "sheet", "missing")
+FILE_OPTIONS = [field.name for field in fields(FileOptions)]
 
 
 def discover(
@@ -43,12 +46,11 @@ def discover(
     options["knowledge"] = Options.named(options).knowledge
 
     began = time.perf_counter()
-    data: Any = table
-    if table is None:
-        data = dagstorm.example(example or "").table
-    elif reading:
-        data = dagstorm.read_table(table, **reading)
-    if data is not table and "time_limit" in options:
+    data = (
+        dagstorm.example(example or "").table if table is None else read_file(table, FileOptions(**reading))
+    )
+    pairs = _effect_pairs(effects, data.names if isinstance(data, dagstorm.Covariance) else list(data))
+    if "time_limit" in options:
         options["time_limit"] = max(options["time_limit"] - (time.perf_counter() - began), 0)
 
     def deliver(result: Result) -> None:
@@ -71,9 +73,20 @@ def discover(
     deliver(result)
     stream = sys.stdout if format == "text" else sys.stderr
     if fit:
-        print(f"\n{result.fit()}", file=stream)
+        writing.emit(f"\n{result.fit()}\n", stream)
+    for cause, target in pairs:
+        writing.emit(f"\nEffect of {cause} on {target}: {result.effect(cause, target)}\n", stream)
+
+
+def _effect_pairs(effects: Sequence[tuple[str, str]], names: Sequence[Hashable]) -> list[Pair]:
+    """The library checks the columns of the other flags before it searches."""
+    columns = {str(name): name for name in names}
     for cause, target in effects:
-        print(f"\nEffect of {cause} on {target}: {result.effect(cause, target)}", file=stream)
+        if unknown := [name for name in (cause, target) if name not in columns]:
+            raise ValueError(f"--effect: there is no column {with_suggestion(unknown[0], columns)}")
+        if cause == target:
+            raise ValueError(f"--effect needs two different columns, not {cause!r} twice")
+    return [(columns[cause], columns[target]) for cause, target in effects]
 
 
 def compare(graph: str, truth: str, format: str = "text") -> None:

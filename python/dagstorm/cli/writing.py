@@ -5,7 +5,7 @@ import gzip
 import io
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 from dagstorm.cli.paths import kind_of
 from dagstorm.files import write_atomically
@@ -28,10 +28,11 @@ def check_format(format: str) -> None:
         raise ValueError(f"--format must be one of {', '.join(TEXT_FORMATS)}, not {format!r}")
 
 
-def emit(text: str) -> None:
+def emit(text: str, stream: TextIO | None = None) -> None:
     """For a person: what the terminal cannot show is spelt out."""
-    encoding = sys.stdout.encoding or "utf-8"
-    sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))
+    stream = stream or sys.stdout
+    encoding = stream.encoding or "utf-8"
+    stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
 
 
 def show(result: Result, format: str, as_dag: bool) -> None:

@@ -75,7 +75,8 @@ def test_file_options_reach_the_reader(run, garden):
     garden.rename(columns={"mud": "boué"}).to_csv(
         "odd.txt", sep="\t", decimal=",", encoding="cp850", index=False
     )
-    _, out, _ = run(r"discover odd.txt --separator \t --decimal , --encoding cp850 --header 1 --missing ?")
+    flags = r"--separator \t --decimal , --encoding cp850 --header 1 --missing ? --not-missing NA"
+    _, out, _ = run(f"discover odd.txt {flags}")
     assert "boué" in out
     assert "4 edges" in out
 
@@ -105,6 +106,9 @@ def test_a_standard_network_serves_as_the_truth(run):
         ("discover garden.csv --effort inf", "time_limit"),
         ("discover garden.csv --bootstrap 0", "resamples"),
         ("discover garden.csv --categorical snow", "snow"),
+        ("discover garden.csv --interventions snow", "snow"),
+        ("discover garden.csv --effect rain wett -o graph.dot", "did you mean 'wet'"),
+        ("discover garden.csv --effect rain rain -o graph.dot", "twice"),
         ("discover garden.csv --knowledge absent.txt", "absent.txt"),
         ("discover garden.csv --encoding morse", "morse"),
         ("discover garden.csv --format pdf", "pdf"),
@@ -147,9 +151,10 @@ def test_help_keeps_up_with_the_library(capsys):
 def test_standard_input_and_a_terminal_without_unicode(garden):
     text = garden.rename(columns={"mud": "泥"}).to_csv(index=False).encode()
     environment = os.environ | {"PYTHONIOENCODING": "ascii"}
-    done = subprocess.run([*COMMAND, "discover", "-"], input=text, capture_output=True, env=environment)
+    line = "discover - --fit --effect rain 泥"
+    done = subprocess.run([*COMMAND, *line.split()], input=text, capture_output=True, env=environment)
     assert (done.returncode, done.stderr) == (0, b"")
-    assert b"\\u6ce5" in done.stdout
+    assert b"Effect of rain on \\u6ce5" in done.stdout
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
