@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -14,6 +15,7 @@ VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 WHEELS = ROOT / "dist"
 OLDEST_PYTHON = (3, 11)
+LEAN_ON_DEPENDENCIES = ("cli", "data", "io", "report/test_pictures.py", "resampling", "result/test_result.py")
 
 
 def demo() -> None:
@@ -44,13 +46,32 @@ def lint() -> None:
     python("-m", "mypy.stubtest", *options, "dagstorm._core")
 
 
+def oldest() -> None:
+    """run the tests that lean on dependencies, with the oldest versions that pyproject.toml allows"""
+    import tomllib
+
+    install()
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    needs = [
+        *project["dependencies"],
+        *(need for extra in project["optional-dependencies"].values() for need in extra),
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        run(sys.executable, "-m", "venv", "--without-pip", folder)
+        program = Path(folder, PROGRAMS.name, "python")
+        wanted = [*WHEELS.glob("dagstorm-*.whl"), *(need.replace(">=", "==") for need in needs)]
+        # This also fails if some dependency has no wheel.
+        pip("--python", program, "install", "--only-binary=:all:", "--no-compile", "--group=oldest", *wanted)
+        run(program, "-m", "pytest", *(f"tests/python/{part}" for part in LEAN_ON_DEPENDENCIES))
+
+
 def peers() -> None:
     """race FLOP and bnlearn, and redraw docs/images/speed.svg"""
     install("peers")
     python("benches/peers.py")
 
 
-TASKS = {task.__name__: task for task in (demo, test, lint, peers)}
+TASKS = {task.__name__: task for task in (demo, test, oldest, lint, peers)}
 
 
 def install(*groups: str) -> None:

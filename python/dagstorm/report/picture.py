@@ -10,6 +10,7 @@ from dagstorm.files import write_atomically
 PICTURE_SUFFIXES = (".svg", ".png")
 _AMPLE_PIXELS, _MOST_PIXELS = 6e6, 30e6
 _LONGEST_SIDE = 16_000
+_FONTS = Path(__file__).with_name("fonts")
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,6 @@ class Picture:
     def png(self, scale: float | None = None) -> bytes:
         """The picture at `scale` times its size, up to 30 megapixels. The default is 2, or less if large."""
         import resvg_py
-        from font_roboto import font_files
 
         if scale is None:
             scale = min(max(math.sqrt(_AMPLE_PIXELS / (self.width * self.height)), 1.0), 2.0)
@@ -33,7 +33,7 @@ class Picture:
             math.sqrt(_MOST_PIXELS / (self.width * self.height)), _LONGEST_SIDE / max(self.width, self.height)
         )
         # A machine may have no fonts at all. Those that it has fill in the scripts that Roboto lacks.
-        fonts = [font_files["Roboto"], font_files["RobotoBold"]]
+        fonts = [str(font) for font in sorted(_FONTS.glob("*.ttf"))]
         return resvg_py.svg_to_bytes(self.svg, zoom=min(scale, largest), font_files=fonts)
 
     def save(self, path: str | os.PathLike[str]) -> None:

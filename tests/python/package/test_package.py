@@ -17,6 +17,7 @@ ROOT = Path(__file__).resolve().parents[3]
 SOURCE = ROOT / "python" / "dagstorm"
 # All that the extras and the tests bring, and that the package could come to lean on unnoticed.
 NOT_IN_THE_BASE = ["dask", "distributed", "matplotlib", "networkx", "openpyxl", "PIL", "polars", "sklearn"]
+NOT_IN_THE_BASE += ["scipy"]
 
 
 @pytest.fixture
