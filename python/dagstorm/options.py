@@ -33,6 +33,7 @@ class Options:
     """These three are names of columns. They become lists, or stay None."""
     interventions: Hashable | None = None
     orient: bool = True
+    certainty: float = 0.75
     effort: float = 1.0
     time_limit: float | None = None
     seed: int = 0
@@ -46,6 +47,11 @@ class Options:
         self.sparsity = number("sparsity", self.sparsity, LARGEST_PENALTY)
         self.effort = number("effort", self.effort)
         self.seed = whole("seed", self.seed, 0, LARGEST_SEED)
+        self.certainty = number("certainty", self.certainty, 1)
+        if self.certainty <= 0.5:
+            raise ValueError(
+                f"certainty must be above 0.5, not {self.certainty}: result.dag directs every edge"
+            )
         self.orient = flag("orient", self.orient)
         self.categorical, self.exclude, self.keep = map(
             column_names, (self.categorical, self.exclude, self.keep)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dagstorm.data import Covariance, Note, Summary, Table
+from dagstorm.data import Covariance, Summary, Table
 from dagstorm.data.columns import Roles, complete_table, type_columns
 from dagstorm.data.covariance import covariance_table
 from dagstorm.data.frames import as_frame, places_of
@@ -26,11 +26,6 @@ from dagstorm.search import Problem, find_method
 
 SEARCH_SHARE = 0.85
 """Of the time that is left, when later steps need some."""
-_REDUCED = Note(
-    "reduced",
-    (),
-    "The rows did not fit in memory, so only their covariance was kept, as a linear score needs.",
-)
 
 
 @dataclass(slots=True)
@@ -42,6 +37,8 @@ class Learned:
     trace: Floats
     heuristics: list[tuple[str, int, float]] = field(default_factory=list)
     phases: dict[str, float] = field(default_factory=dict)
+    probabilities: Floats | None = None
+    """For each edge: that it points as listed, that it points back, and that it exists."""
 
 
 def load(data: Any, options: Options, budget: core.Budget) -> Summary:
@@ -60,7 +57,7 @@ def load(data: Any, options: Options, budget: core.Budget) -> Summary:
     else:
         table, notes = (
             covariance_table(_without(source, options.exclude), budget),
-            () if source is data else (_REDUCED,),
+            file_notes(source),
         )
     return replace(table, notes=notes + table.notes) if notes else table
 
@@ -134,4 +131,8 @@ def learn(
         if stopped != "interrupted" and budget.remaining == 0:
             stopped = "time limit"
         phases["orientation"] = budget.elapsed - began
-    return Learned(constraints.lift(pattern, table), score, stopped, found.trace, found.heuristics, phases)
+    pattern = constraints.lift(pattern, table)
+    probabilities = (
+        np.where(pattern.is_directed[:, None], [1.0, 0.0, 1.0], [0.5, 0.5, 1.0]) if options.orient else None
+    )
+    return Learned(pattern, score, stopped, found.trace, found.heuristics, phases, probabilities)

@@ -62,6 +62,7 @@ class Call:
             settings=options.as_dict(),
             _names=table.names,
             _pattern=learned.pattern,
+            _probabilities=learned.probabilities,
             _trace=learned.trace,
             _heuristics=learned.heuristics,
             _weights=weights,

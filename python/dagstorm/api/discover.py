@@ -28,6 +28,7 @@ def discover(
     keep: Iterable[Hashable] | None = None,
     interventions: Hashable | None = None,
     orient: bool = True,
+    certainty: float = 0.75,
     effort: float = 1.0,
     time_limit: float | None = None,
     seed: int = 0,
@@ -49,7 +50,8 @@ def discover(
         exclude: Columns to leave out.
         keep: Columns to search as they are, although they look like counters, totals or codes for a gap.
         interventions: A column that holds, for each row, the name of the variable that was set.
-        orient: Whether to direct further edges where the noise shows their direction.
+        orient: Whether to weigh the direction of each edge. False gives the plain equivalence class.
+        certainty: The probability at which an arrow is drawn.
         effort: Scales how long the search goes on without gain; `math.inf` runs to `time_limit`.
         time_limit: Seconds, for the whole call.
         seed: The same seed gives the same graph on any number of threads, unless time runs out.
@@ -73,6 +75,7 @@ def discover(
         keep=keep,
         interventions=interventions,
         orient=orient,
+        certainty=certainty,
         effort=effort,
         time_limit=time_limit,
         seed=seed,

@@ -26,6 +26,7 @@ class Reason(IntEnum):
     KNOWLEDGE = 3
     INTERVENTION = 4
     NOISE_MODEL = 5
+    USUAL_PATTERN = 6
 
     def __str__(self) -> str:
         return self.name.lower().replace("_", " ")

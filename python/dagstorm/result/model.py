@@ -53,6 +53,8 @@ class Result:
     _heuristics: list[tuple[str, int, float]]
     _weights: Lazy[Weights]
     _fit: Lazy[Fit]
+    _probabilities: Floats | None = None
+    """For each edge: that it points as listed, that it points back, and that it exists."""
     _tally: Tally | None = None
 
     @cached_property
@@ -83,6 +85,9 @@ class Result:
             "coefficient": weights.coefficient,
             "standard_error": weights.standard_error,
         }
+        if self._probabilities is not None:
+            names = "probability", "reverse_probability", "edge_probability"
+            columns.update(zip(names, self._probabilities.T, strict=True))
         if self._tally:
             columns["confidence"], columns["direction_confidence"], _ = self._tally.shares[: len(reasons)].T
         return pd.DataFrame(columns).sort_values(

@@ -59,6 +59,7 @@ def to_json(state: dict[str, Any]) -> str:
             "pairs": pattern.arrows.tolist(),
             "basis": [str(Reason(basis)) for basis in pattern.reasons.tolist()],
             **{name: _numbers(getattr(weights, name)) for name in PER_EDGE},
+            "probabilities": None if state["_probabilities"] is None else state["_probabilities"].tolist(),
         },
         "notes": [{**vars(note), "columns": encode(list(note.columns))} for note in state["notes"]],
         "trace": state["_trace"].tolist(),
@@ -128,6 +129,9 @@ def _state(document: dict[str, Any]) -> dict[str, Any]:
         "_heuristics": [(str(name), int(calls), float(gain)) for name, calls, gain in document["heuristics"]],
         "_weights": known(Weights(strength, coefficient, error, noise)),
         "_fit": known(Fit(**{**fit, "findings": findings})),
+        "_probabilities": None
+        if edges.get("probabilities") is None
+        else np.array(edges["probabilities"], float).reshape(len(arrows), 3),
         "_tally": tally,
     }
 

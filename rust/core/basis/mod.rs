@@ -174,6 +174,18 @@ impl<'a> Basis<'a> {
         })
     }
 
+    /// Whether a long-tailed number has one cell that holds a quarter of its variance. A regression on its own
+    /// scale would fit little else.
+    pub fn is_dominated(&self, variable: usize) -> bool {
+        let reach = |profile: &Profile| {
+            (profile.most - profile.mean).max(profile.mean - profile.least) / profile.deviation
+        };
+        self.of(variable).robust.is_some()
+            && self
+                .profile(variable)
+                .is_some_and(|profile| 4.0 * reach(profile).powi(2) > self.data.rows() as f64)
+    }
+
     pub fn line(&self, variable: usize) -> Term {
         Term::of(variable, self.of(variable).line.clone())
     }

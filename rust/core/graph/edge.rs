@@ -26,17 +26,20 @@ pub enum Reason {
     Knowledge,
     Intervention,
     NoiseModel,
+    /// A regularity of real tables, which proves nothing.
+    UsualPattern,
 }
 
 impl Reason {
     /// In the order of their numbers.
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Undecided,
         Self::Collider,
         Self::Propagation,
         Self::Knowledge,
         Self::Intervention,
         Self::NoiseModel,
+        Self::UsualPattern,
     ];
 }
 

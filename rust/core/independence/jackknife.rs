@@ -6,7 +6,7 @@ use multiversion::multiversion;
 use crate::basis::Term;
 use crate::data::Dataset;
 use crate::model::LeastSquares;
-use crate::vectors::{dot, times};
+use crate::vectors::{dot, subtract, times};
 
 /// Huber's usual bound on the influence of a row, in standard deviations.
 const HUBER: f64 = 1.345;
@@ -61,7 +61,9 @@ impl<'a> Jackknife<'a> {
         let of_response = |response: &Regressed| {
             let parts = own.residualise(&mut response.loadings.clone());
             let fitted = self.fit.combine(&own.combine(&parts, self.fit.rank()), response.squares.len());
-            let evidence = studentised(&fitted, response);
+            let bounded = self.bounded(&fitted, &own);
+            let evidence =
+                studentised(&fitted, &fitted, response).max(studentised(&bounded, &fitted, response));
             let used =
                 parts.iter().filter(|part| evidence * part.powi(2) > 2.0 * dot(&parts, &parts)).count();
             (evidence, used.max(1) as f64)
@@ -72,27 +74,28 @@ impl<'a> Jackknife<'a> {
             .reduce(|a, b| if b.0 > a.0 { b } else { a })
             .unwrap_or((0.0, 1.0))
     }
+
+    /// The parent's `fitted` part with a bound on each row, and freed of the other terms again. A long-tailed
+    /// parent needs these weights, and a rare one the unbounded.
+    fn bounded(&self, fitted: &[f64], own: &LeastSquares) -> Vec<f64> {
+        let bound = HUBER * (dot(fitted, fitted) / fitted.len() as f64).sqrt();
+        let mut weights: Vec<f64> = fitted.iter().map(|value| value.min(bound).max(-bound)).collect();
+        let parts = own.residualise(&mut self.fit.residualise(&mut weights));
+        subtract(&mut weights, -1.0, &self.fit.combine(&own.combine(&parts, self.fit.rank()), fitted.len()));
+        weights
+    }
 }
 
-/// The better of two tests: one weighs each row by the parent's `fitted` part, and one bounds that weight. A
-/// long-tailed parent leaves the first few degrees of freedom, and only a rare one needs it.
+/// Half the squared deviate of the weighted sum of the response, by Student's distribution.
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq", "x86_64+avx2"))]
-fn studentised(fitted: &[f64], response: &Regressed) -> f64 {
-    let bound = HUBER * (dot(fitted, fitted) / fitted.len() as f64).sqrt();
-    let bounded: Vec<f64> = fitted.iter().map(|value| value.min(bound).max(-bound)).collect();
-    let mut best = 0.0;
-    for weights in [fitted, &bounded] {
-        let (squares, product) =
-            (times(weights, weights), dot(weights, fitted) + dot(weights, &response.residuals));
-        // The number of rows that carry the relation.
-        let carried = times(weights, fitted);
-        let freedom = dot(weights, fitted).powi(2) / dot(&carried, &carried);
-        // Rows that happen to share the response's commonest value would otherwise seem free of noise.
-        let pooled =
-            dot(weights, weights) * dot(&response.residuals, &response.residuals) / fitted.len() as f64;
-        let wald =
-            product * product / dot(&squares, &response.squares).max(pooled).max(1e-24 * product * product);
-        best = f64::max(best, (freedom + 1.0) / 2.0 * (wald / freedom).ln_1p());
-    }
-    best
+fn studentised(weights: &[f64], fitted: &[f64], response: &Regressed) -> f64 {
+    let (squares, carried) = (times(weights, weights), times(weights, fitted));
+    let product = dot(weights, fitted) + dot(weights, &response.residuals);
+    // The number of rows that carry the relation.
+    let freedom = dot(weights, fitted).powi(2) / dot(&carried, &carried);
+    // Rows that happen to share the response's commonest value would otherwise seem free of noise.
+    let pooled = dot(weights, weights) * dot(&response.residuals, &response.residuals) / fitted.len() as f64;
+    let wald =
+        product * product / dot(&squares, &response.squares).max(pooled).max(1e-24 * product * product);
+    f64::max(0.0, (freedom + 1.0) / 2.0 * (wald / freedom).ln_1p())
 }

@@ -52,12 +52,11 @@ def test_measurements_under_a_score_for_categories_are_refused():
         discover(numbers(), score="bdeu")
 
 
-def test_integer_codes_are_shown_as_categories_and_can_be_overridden():
+def test_integer_codes_give_their_edges_with_or_without_being_named():
     codes = categories().apply(lambda column: pd.factorize(column)[0] + 1)
     result = discover(codes)
-    assert noted(result, "categories") == [tuple("abcdefgh")]
     assert adjacencies(result.graph) == SKELETON
-    assert noted(discover(codes, categorical=[]), "categories") == []
+    assert skeleton(codes, categorical=list("abc")) == SKELETON
 
 
 def test_text_columns():

@@ -40,7 +40,7 @@ def test_moments_equal_numpy_and_the_matrix_is_not_copied(order):
 )
 @pytest.mark.parametrize("share", [0, 0.05])
 def test_every_kind_of_frame_gives_the_same_table(convert, share):
-    frame = with_gaps(mixed(300).astype({"b": "boolean"}), share)
+    frame = with_gaps(mixed(300).astype({"b": str}), share)
     expected, table = load(frame), load(convert(frame))
     assert variables(table) == variables(expected)
     np.testing.assert_array_equal(table.codes, expected.codes)

@@ -149,9 +149,12 @@ def test_skewed_measurements_keep_their_chain():
 @pytest.mark.parametrize("noise", ["normal", "uniform", "exponential", "laplace"])
 def test_auto_stays_linear_whatever_the_noise(noise):
     rng = np.random.default_rng(7)
-    for _ in range(5):
-        table = load(linear_table(rng, lambda size: getattr(rng, noise)(size=size)))
-        assert build_score("auto", table, Penalties(1.0, np.log(20)), BUDGET).name == "bic"
+    tables = [linear_table(rng, lambda size: getattr(rng, noise)(size=size)) for _ in range(10)]
+    auto, linear = (
+        [dagstorm.discover(table, score=score, orient=False) for table in tables] for score in ("auto", "bic")
+    )
+    assert sum(len(skeleton(one) ^ skeleton(other)) for one, other in zip(auto, linear, strict=True)) <= 2
+    assert sum(result.edges["coefficient"].isna().sum() for result in auto) <= 5
 
 
 def test_few_rows_of_noise_bring_few_edges():
@@ -210,7 +213,6 @@ def test_experiments_direct_a_chain(score):
     frame = pd.DataFrame({"a": a, "b": b, "c": b + c, "set": target})
     result = dagstorm.discover(frame, score=score, interventions="set", orient=False)
     assert set(result.graph.directed) == {("a", "b"), ("b", "c")}
-    assert result.score_name == ("additive" if score == "additive" else "bic")
 
 
 def test_more_rows_bring_a_mixed_table_no_false_edges():

@@ -89,11 +89,15 @@ impl Discrete {
     /// guess does and pays for no parameter, which beats the honest table of a child that has no parents.
     /// So in a search it pays what that table does.
     fn surcharge(&self, child: usize, size: Size, parents: usize) -> f64 {
-        if parents > 0 && size.cells() > size.rows {
-            self.evaded.get(child).copied().unwrap_or(0.0)
-        } else {
-            0.0
+        let Some(&evaded) = self.evaded.get(child).filter(|_| parents > 0 && size.cells() > size.rows) else {
+            return 0.0;
+        };
+        if self.criterion != Criterion::Qnml {
+            return evaded;
         }
+        // A quotient of two codes is none itself, and this one can beat even a uniform guess.
+        let uniform = size.cells().min(size.rows * size.levels.ln());
+        evaded + (uniform - self.criterion.complexity(size, self.kept(child))).max(0.0)
     }
 
     /// Whether scanning a table of this size costs no more than a few passes over the rows.

@@ -49,17 +49,21 @@ impl Counts {
     }
 
     /// Whether a line misjudges one of a number's strongest relations to other few-valued variables: it finds
-    /// much less than their table does, or claims much more than the table holds. Its values are then codes.
+    /// much less than their table does, or claims much more than the table or the entropy can hold. Its values are then codes.
     pub fn has_no_order(&self, variable: usize, lines: &Moments, per_parameter: f64) -> bool {
         let (mut found, Some((column, levels))) = (Vec::new(), self.places[variable]) else { return false };
-        self.score.scorer().candidates(column, &[], &mut found);
+        let mut scorer = self.score.scorer();
+        scorer.candidates(column, &[], &mut found);
+        let entropy = -scorer.family(column, &[]);
         found.sort_by(|a, b| b.gain.total_cmp(&a.gain));
         found.iter().take(JUDGED_RELATIONS).any(|candidate| {
             let partner = self.members[candidate.node as usize];
             let parameters = (levels - 1) * (self.places[partner].map_or(1, |place| place.1) - 1);
             let line = -lines.rows() / 2.0 * (-lines.correlations_of(variable)[partner].powi(2)).ln_1p();
             let (table, slack) = (f64::from(candidate.gain), per_parameter * parameters as f64);
-            table > MISJUDGED * line + 2.0 * per_parameter || line > MISJUDGED * (table + slack)
+            table > MISJUDGED * line + 2.0 * per_parameter
+                || line > MISJUDGED * (table + slack)
+                || line > entropy / 2.0
         })
     }
 

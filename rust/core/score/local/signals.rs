@@ -31,6 +31,9 @@ const PRODUCTS_PER_CHILD: usize = 3;
 /// Where the residual of a long-tailed variable is winsorised, in medians of its size: at 3 sigma if normal.
 const RESIDUAL_BOUND: f64 = 4.5;
 
+/// The signal of a variable that one cell dominates: enough to count, and faint enough to be peeled off.
+const DOMINATED: f64 = 1.1;
+
 /// Standardised.
 type Column = Vec<f32>;
 
@@ -173,7 +176,9 @@ impl<'a> Signals<'a> {
         // An outlier hides a line from the blanket, and noise that grows with the cause asks for a logarithm.
         let of_scale = self.basis.of(*child).robust.map(|_| {
             let hidden = self.partners(residual, left).map(|other| self.line_signal(level, other));
-            hidden.fold(self.spread_signal(residual, blanket.iter().copied()), f64::max)
+            hidden
+                .fold(self.spread_signal(residual, blanket.iter().copied()), f64::max)
+                .max(if self.basis.is_dominated(*child) { DOMINATED } else { 0.0 })
         });
         let near = || Factors::new(self, &blanket[..blanket.len().min(MULTIPLIED_IN_BLANKET)]);
         let is_offered = |term: &Term| left[term.0[0].0] && !term.involves(*child);
