@@ -20,6 +20,8 @@ pub struct Design {
     pub extras: Vec<Range<usize>>,
     /// For each variable, the column of its robust line.
     pub robust: Vec<usize>,
+    /// For each variable, the column of its own line, or of its robust one where one cell dominates that.
+    pub own: Vec<usize>,
     /// For each child, the columns of the products that it may use, with the two parents that each needs.
     pub products: Vec<Vec<(usize, [usize; 2])>>,
 }
@@ -32,6 +34,7 @@ impl Design {
             terms: (0..nodes).map(|variable| basis.line(variable)).collect(),
             extras: vec![0..0; nodes],
             robust: (0..nodes).collect(),
+            own: (0..nodes).collect(),
             products: vec![Vec::new(); nodes],
         }
     }
@@ -47,6 +50,7 @@ impl Design {
             design.terms.extend(basis.extras(variable).take(most));
             design.extras[variable] = start..design.terms.len();
             design.robust[variable] = if has_robust { start } else { variable };
+            design.own[variable] = if basis.is_dominated(variable) { design.robust[variable] } else { variable };
         }
         let first = design.terms.len();
         for (child, needs) in needs.iter().enumerate() {

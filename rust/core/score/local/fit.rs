@@ -54,7 +54,7 @@ pub fn fit(
     let (mut firsts, mut levels) = (SmallVec::<[Range<usize>; 16]>::new(), 0..0);
     for &parent in parents {
         let start = regression.frame.len();
-        regression.frame.push(parent);
+        regression.frame.push(design.own[parent]);
         regression.frame.extend(design.extras[parent].clone());
         firsts.push(match (design.robust[parent] != parent, response.lines) {
             (false, _) if design.is_category(parent) => {
@@ -122,7 +122,7 @@ pub fn scan(
     let (left, least) = (regression.left(), own.paying_share * regression.left());
     for (node, gain) in gains.iter_mut().enumerate() {
         let (robust, extras) = (design.robust[node], design.extras[node].clone());
-        let mut explained = regression.explained(node + 1).max(regression.explained(robust + 1));
+        let mut explained = regression.explained(design.own[node] + 1).max(regression.explained(robust + 1));
         let joint = design.products[own.variable].iter().filter(|(_, pair)| {
             pair.contains(&node) && pair.iter().all(|factor| *factor == node || parents.contains(factor))
         });

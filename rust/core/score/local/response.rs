@@ -117,7 +117,7 @@ impl Child {
         } else {
             child.responses = match robust == variable {
                 true => vec![response(variable, Lines::Better)],
-                false if basis.is_dominated(variable) => vec![response(robust, Lines::Robust)],
+                false if design.own[variable] == robust => vec![response(robust, Lines::Robust)],
                 false => vec![response(variable, Lines::Own), response(robust, Lines::Robust)],
             };
             for response in &mut child.responses {

@@ -31,8 +31,8 @@ const PRODUCTS_PER_CHILD: usize = 3;
 /// Where the residual of a long-tailed variable is winsorised, in medians of its size: at 3 sigma if normal.
 const RESIDUAL_BOUND: f64 = 4.5;
 
-/// The signal of a variable that one cell dominates: enough to count, and faint enough to be peeled off.
-const DOMINATED: f64 = 1.1;
+/// The signal of a variable that one cell dominates: it is never peeled off, as its effects need its robust line.
+const DOMINATED: f64 = f64::MAX;
 
 /// Standardised.
 type Column = Vec<f32>;
