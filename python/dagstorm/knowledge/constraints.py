@@ -48,6 +48,7 @@ def resolve_knowledge(
         )
 
     places = _places(knowledge, table)
+    _require_effect(knowledge, len(table.names))
     on_columns = knowledge.numbered(places, table.names, max_parents)
     variable_at = {place: variable for variable, place in enumerate(table.schema.columns)}
     variables = {name: variable_at[place] for name, place in places.items() if place in variable_at}
@@ -56,6 +57,31 @@ def resolve_knowledge(
     )
     adds_edges = table.joined or len(on_columns.required) > len(native.required)
     return Constraints(native, on_columns if adds_edges else None)
+
+
+def _require_effect(knowledge: Knowledge, columns: int) -> None:
+    """Checked on use, not on construction: saved results and parts of files may hold such knowledge."""
+    tiers = [tier for tier in knowledge.tiers if tier.names]
+    has_effect = (
+        knowledge.required
+        or knowledge.roots
+        or 0 < len(knowledge.outcomes) < columns
+        or any(one != other for one, other in (*knowledge.forbidden, *knowledge.nonadjacent))
+        or len(tiers) > 1
+        or any(tier.unlinked and len(set(tier.names)) > 1 for tier in tiers)
+    )
+    if has_effect or not knowledge.names:
+        return
+    if tiers:
+        why = "one tier orders nothing, since a column in no tier is free"
+    elif knowledge.outcomes:
+        why = "every column is an outcome, and outcomes may cause each other"
+    else:
+        why = "it only bans arrows from a column to itself"
+    raise KnowledgeError(
+        f"the knowledge can have no effect: {why}. Name the columns that no other causes with "
+        "Knowledge(roots=[...]) or --roots, and those that cause no other with outcomes=[...] or --outcomes"
+    )
 
 
 def _places(knowledge: Knowledge, table: Summary) -> dict[Hashable, int]:
