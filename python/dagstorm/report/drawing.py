@@ -10,17 +10,18 @@ from dagstorm.native import core
 from dagstorm.report.markup import render
 from dagstorm.report.picture import Picture
 from dagstorm.report.scene import Link, Scene
-from dagstorm.report.text import label, number, printable, text_width
+from dagstorm.report.text import label, number, printable, share, text_width
 
 # The blue and vermilion of Okabe and Ito's palette stay apart under every common colour blindness.
 POSITIVE, NEGATIVE, UNSIGNED, RIVAL = "#0072b2", "#d55e00", "#566170", "#8a94a1"
-MARKS = {"arrow": "→", "open": "—", "rival": "⋯"}
+MARKS = {"arrow": "→", "leaning": "⇢", "open": "—", "rival": "⋯"}
 
 _MARGIN = 16
 _LINE_HEIGHT = 16
 _PADDING = 12
 _THINNEST, _PLAIN, _THICKEST = 1.1, 1.5, 4.2
 _KEY_HEIGHT = 22
+_HEADED = ("arrow", "leaning")
 
 
 class Box(NamedTuple):
@@ -40,6 +41,7 @@ class Stroke(NamedTuple):
     width: float
     dashes: str
     opacity: float
+    is_hollow: bool = False
 
 
 class Key(NamedTuple):
@@ -59,7 +61,7 @@ def draw(scene: Scene, *, legend: bool = True) -> Picture:
     ]
     box_height = _PADDING + _LINE_HEIGHT * max(map(len, labels), default=1)
     slots = {node: slot for slot, node in enumerate(scene.nodes)}
-    edges = [(slots[link.source], slots[link.target], link.kind == "arrow") for link in scene.links]
+    edges = [(slots[link.source], slots[link.target], link.kind in _HEADED) for link in scene.links]
     (width, height), centres, curves = core.lay_out(widths, box_height, edges, core.Budget())
 
     joined = {node for link in scene.links if link.kind != "rival" for node in (link.source, link.target)}
@@ -129,22 +131,33 @@ def _link_stroke(link: Link, curve: list[list[float]], strong: float) -> Stroke:
 
 def _stroke(curve: list[list[float]], kind: str, colour: str, width: float, opacity: float = 1.0) -> Stroke:
     head = ""
-    if kind == "arrow":
+    if kind in _HEADED:
         # Points as complex numbers. The line stops inside the head, or its blunt end would show.
         handle, tip = (complex(*point) for point in curve[-2:])
         along = (tip - handle) / abs(tip - handle)
         base = tip - along * (6.5 + 1.3 * width)
         wing = along * 1j * (2.6 + 0.8 * width)
         head = " ".join(f"{point.real:.1f},{point.imag:.1f}" for point in (tip, base + wing, base - wing))
-        end = base + along / 2
+        end = base + along / 2 if kind == "arrow" else base
         curve = [*curve[:-2], *([point.real, point.imag] for point in (end + (handle - tip) * 0.7, end))]
     start, *rest = (f"{x:.1f},{y:.1f}" for x, y in curve)
-    dashes = {"arrow": "", "open": f"{4 + width:.1f} {2.5 + width / 3:.1f}", "rival": "1.5 3"}[kind]
-    return Stroke(f"M{start}C{' '.join(rest)}", head, colour, width, dashes, opacity)
+    # The more doubt, the less ink.
+    dashes = {
+        "arrow": "",
+        "leaning": f"{8 + width:.1f} {3 + width / 2:.1f}",
+        "open": f"{2.5 + width / 2:.1f} {3 + width / 2:.1f}",
+        "rival": "1.5 5",
+    }[kind]
+    return Stroke(f"M{start}C{' '.join(rest)}", head, colour, width, dashes, opacity, kind == "leaning")
 
 
 def _tooltip(link: Link, scene: Scene) -> str:
     facts = [
+        f"{fact.replace('_', ' ')} {share(value)}"
+        for fact in ("probability", "reverse_probability", "edge_probability")
+        if not math.isnan(value := getattr(link, fact))
+    ]
+    facts += [
         f"{fact} {number(value)}"
         for fact in ("strength", "coefficient", "confidence")
         if not math.isnan(value := getattr(link, fact))
@@ -168,14 +181,20 @@ def _keys(scene: Scene, room: float) -> tuple[list[Key], float]:
 
     links = [link for link in scene.links if link.kind != "rival"]
     kinds, colours = {link.kind for link in scene.links}, set(map(colour, links))
+    bar = "" if scene.certainty is None else f" (probability {scene.certainty:g} or more)"
     entries = [
-        ("arrow" in kinds, line("arrow", UNSIGNED, _PLAIN), "causes"),
+        ("arrow" in kinds, line("arrow", UNSIGNED, _PLAIN), f"causes{bar}"),
+        ("leaning" in kinds, line("leaning", UNSIGNED, _PLAIN), "leans this way"),
         ("open" in kinds, line("open", UNSIGNED, _PLAIN), "direction unknown"),
         (POSITIVE in colours, bars(POSITIVE, (3, 1)), "positive"),
         (NEGATIVE in colours, bars(NEGATIVE, (3, 1)), "negative"),
         (UNSIGNED in colours and len(colours) > 1, bars(UNSIGNED, (3, 1)), "no single sign"),
         (any(link.strength > 0 for link in links), bars(UNSIGNED, (1, 1), (2.6, 1), (4.2, 1)), "stronger"),
-        (any(link.confidence >= 0 for link in links), bars(UNSIGNED, (3, 0.3), (3, 0.6), (3, 1)), "surer"),
+        (
+            any(link.confidence >= 0 for link in links),
+            bars(UNSIGNED, (3, 0.3), (3, 0.6), (3, 1)),
+            "in more resamples",
+        ),
         ("rival" in kinds, line("rival", RIVAL, _PLAIN), "only in resamples"),
     ]
     keys, x, y, widest = [], 0.0, 0.0, 0.0

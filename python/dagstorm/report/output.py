@@ -3,6 +3,7 @@
 import os
 from collections.abc import Hashable
 
+from dagstorm.checks import number
 from dagstorm.files import write_atomically
 from dagstorm.report.convergence import draw_convergence
 from dagstorm.report.drawing import draw
@@ -20,12 +21,14 @@ def plot(
     *,
     around: Hashable | None = None,
     steps: int = 1,
+    threshold: float | None = None,
 ) -> Picture:
     """Draws a result or a graph, and saves it if given a path that ends in .svg or .png.
 
-    With `around`, it draws only the variables within `steps` edges of that one.
+    With `around`, it draws only the variables within `steps` edges of that one. With `threshold`, a result's
+    edges get an arrow from that probability upward.
     """
-    scene = Scene.of(subject)
+    scene = Scene.of(subject, threshold=None if threshold is None else number("threshold", threshold, 1))
     return _saved(draw(scene if around is None else scene.around(around, steps)), path)
 
 

@@ -11,7 +11,9 @@ import numpy as np
 from markupsafe import Markup
 
 from dagstorm.native import core
+from dagstorm.report.advice import advise
 from dagstorm.report.convergence import draw_convergence
+from dagstorm.report.doubt import LEAN, REASONS
 from dagstorm.report.drawing import MARKS, colour, draw, draw_legend
 from dagstorm.report.markup import render
 from dagstorm.report.scene import RIVAL_CONFIDENCE, Link, Scene, weakness
@@ -36,7 +38,13 @@ def render_page(result: Reported) -> str:
         result=result,
         scene=scene,
         arrows=kinds["arrow"],
+        leanings=kinds["leaning"],
         open_edges=kinds["open"],
+        total=len(rows) - kinds["rival"],
+        weighed=any(link.probability >= 0 for link in rows),
+        lean=LEAN,
+        reasons=REASONS,
+        advice=advise(result),
         picture=Markup(picture.svg),
         height=picture.height,
         legend=draw_legend(shown),
@@ -56,7 +64,6 @@ def render_page(result: Reported) -> str:
             "names": [printable(name) for name in scene.names],
             "links": [_record(link) for link in rows],
             "firstRows": _FIRST_ROWS,
-            "bootstrapped": bool(result.resamples),
         },
         script=script,
         script_hash=Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
@@ -66,7 +73,8 @@ def render_page(result: Reported) -> str:
 
 def _record(link: Link) -> list[object]:
     figures = link.strength, link.coefficient, link.standard_error, link.confidence, link.direction_confidence
-    rounded = (float(f"{figure:.6g}") if math.isfinite(figure) else None for figure in figures)
+    chances = link.probability, link.reverse_probability, link.edge_probability
+    rounded = (float(f"{figure:.6g}") if math.isfinite(figure) else None for figure in figures + chances)
     return [link.number, link.source, link.target, link.kind, *rounded]
 
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from dagstorm.errors import DataError
 from dagstorm.names import with_suggestion
+from dagstorm.report.doubt import edge_kinds
 from dagstorm.report.subject import Drawn, Reported
 from dagstorm.text import counted
 
@@ -22,13 +23,16 @@ class Link(NamedTuple):
     source: int
     target: int
     kind: str
-    """An "arrow", an "open" edge, or a "rival": one that only resamples had."""
+    """An "arrow", a "leaning" or "open" edge, or a "rival": one that only resamples had."""
     basis: str = ""
     strength: float = math.nan
     coefficient: float = math.nan
     standard_error: float = math.nan
     confidence: float = math.nan
     direction_confidence: float = math.nan
+    probability: float = math.nan
+    reverse_probability: float = math.nan
+    edge_probability: float = math.nan
 
 
 @dataclass(frozen=True)
@@ -40,17 +44,24 @@ class Scene:
     focus: int | None = None
     caption: str = ""
     """Says what was left out, if anything."""
+    certainty: float | None = None
+    """The probability at which an edge is an arrow, if the edges have any."""
 
     @classmethod
-    def of(cls, subject: Reported | Drawn, *, rivals: bool = False) -> Scene:
+    def of(cls, subject: Reported | Drawn, *, rivals: bool = False, threshold: float | None = None) -> Scene:
         names = tuple((subject if isinstance(subject, Drawn) else subject.graph).nodes)
         places = {name: place for place, name in enumerate(names)}
-        records = _graph_records(subject) if isinstance(subject, Drawn) else _result_records(subject, rivals)
+        if isinstance(subject, Drawn):
+            records, certainty = _graph_records(subject), None
+        else:
+            records = _result_records(subject, rivals, threshold)
+            certainty = subject.settings.get("certainty") if threshold is None else threshold
         links = [
             Link(number, places[source], places[target], *rest)
             for number, (source, target, *rest) in enumerate(records)
         ]
-        return cls(names, list(range(len(names))), links)
+        is_weighed = any(link.probability >= 0 for link in links)
+        return cls(names, list(range(len(names))), links, certainty=certainty if is_weighed else None)
 
     def around(self, name: Hashable, steps: int) -> Scene:
         """The variables within so many edges of one, and every edge among them."""
@@ -72,7 +83,7 @@ class Scene:
         caption = (
             f"{len(near):,} of {counted(len(self.names), 'variable')}: those within {counted(steps, 'edge')}."
         )
-        return Scene(self.names, sorted(near), links, focus, caption)
+        return replace(self, nodes=sorted(near), links=links, focus=focus, caption=caption)
 
     def strongest(self, most_nodes: int, most_links: int, advice: str) -> Scene:
         """The scene itself if it is small enough, or else as many of its strongest edges as fit."""
@@ -105,10 +116,10 @@ def _graph_records(graph: Drawn) -> Iterable[tuple[Any, ...]]:
     yield from ((*pair, "open") for pair in graph.undirected)
 
 
-def _result_records(result: Reported, rivals: bool) -> Iterable[tuple[Any, ...]]:
+def _result_records(result: Reported, rivals: bool, threshold: float | None) -> Iterable[tuple[Any, ...]]:
     columns = ["source", "target", *Link._fields[3:]]
     edges = result.edges
-    tables = [edges.assign(kind=["arrow" if directed else "open" for directed in edges["directed"]])]
+    tables = [edges.assign(kind=edge_kinds(edges, threshold))]
     if rivals and (seen := result.candidates) is not None:
         seen = seen[~seen["in_graph"] & (seen["confidence"] >= RIVAL_CONFIDENCE)]
         tables.append(seen.assign(kind="rival", basis="", direction_confidence=math.nan))

@@ -173,12 +173,20 @@ class Result:
         return summarise(self, most_edges)
 
     def plot(
-        self, path: FilePath | None = None, *, around: Hashable | None = None, steps: int = 1
+        self,
+        path: FilePath | None = None,
+        *,
+        around: Hashable | None = None,
+        steps: int = 1,
+        threshold: float | None = None,
     ) -> "Picture":
-        """Draws the graph, or what lies within `steps` edges of one column. `path` ends in .svg or .png."""
+        """Draws the graph, or what lies within `steps` edges of one column. `path` ends in .svg or .png.
+
+        `threshold` is the probability at which an arrow is drawn. None draws the arrows of `graph`.
+        """
         from dagstorm.report import output
 
-        return output.plot(self, path, around=around, steps=steps)
+        return output.plot(self, path, around=around, steps=steps, threshold=threshold)
 
     def plot_convergence(self, path: FilePath | None = None) -> "Picture":
         """Draws the best score against time, with each heuristic's use."""

@@ -13,6 +13,7 @@ from dagstorm import Graph
 from dagstorm.report import output
 from dagstorm.report.drawing import NEGATIVE, POSITIVE
 from dagstorm.report.text import label, number, text_width
+from report.doubtful import star
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -42,6 +43,33 @@ def test_marks_show_direction_sign_and_strength(result):
     assert arrows["a → c"].find(f"{SVG}polygon") is not None and strong.get("stroke-dasharray") is None
     (undecided,) = groups(svg, "open").values()
     assert undecided.find(f"{SVG}polygon") is None and undecided[1].get("stroke-dasharray")
+
+
+def test_arrows_leanings_and_open_edges_look_different():
+    svg = star().plot().svg
+    edges = groups(svg, "edge")
+    assert set(edges) == {"hub → a", "hub ⇢ b", "hub ⇢ c", "hub — d"}
+    sure, leaning, undecided = edges["hub → a"], edges["hub ⇢ b"], edges["hub — d"]
+    assert sure[1].get("stroke-dasharray") is None and sure[2].get("fill") != "#ffffff"
+    assert leaning[1].get("stroke-dasharray") and leaning[2].get("fill") == "#ffffff"
+    assert undecided.find(f"{SVG}polygon") is None
+    assert "probability 0.62, reverse probability 0.21" in leaning[0].text
+    assert all(key in svg for key in ("probability 0.8 or more", "leans this way", "direction unknown"))
+
+
+@pytest.mark.parametrize(("threshold", "counts"), [(0, [4, 0, 0]), (0.62, [2, 1, 1]), (0.9, [0, 3, 1])])
+def test_the_threshold_sets_which_edges_are_arrows(threshold, counts):
+    svg = star().plot(around="hub", threshold=threshold).svg
+    assert [len(groups(svg, kind)) for kind in ("arrow", "leaning", "open")] == counts
+    assert (f"probability {threshold} or more" in svg) == bool(counts[0])
+
+
+def test_a_threshold_is_a_probability_and_needs_probabilities(result):
+    for threshold in (-0.1, 75, float("nan")):
+        with pytest.raises(ValueError, match="threshold"):
+            star().plot(threshold=threshold)
+    with pytest.raises(ValueError, match="orient=False"):
+        result.plot(threshold=0.6)
 
 
 def test_saves_what_a_notebook_shows(result, tmp_path):

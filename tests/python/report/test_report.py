@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import dagstorm
+from report.doubtful import star
 
 ROWS = "#edges tbody tr:visible"
 HOSTILE = [
@@ -108,8 +109,41 @@ def test_search_and_selection(show, plain):
     assert page.input_value("#search") in neighbours
 
 
+def test_doubt_shows_without_scripts(show):
+    page = show(star(hub=HOSTILE[1]), java_script_enabled=False)
+    assert "1 with a direction, 2 that only lean one way, and 1 whose" in page.inner_text("header")
+    assert column(page, 4) == ["usual pattern", "only leans", "only leans", "undecided"]
+    assert column(page, 5) == ["0.86", "0.62", "0.55", "0.48"]
+    assert "leans this way" in page.inner_text("#legend")
+    assert "no proof" in page.inner_text("#reasons") and "usual pattern" in page.inner_text("#assumptions")
+    assert f"roots=[{HOSTILE[1]!r}]" in page.inner_text("#advice") and page.locator("img").count() == 0
+
+
+def test_the_slider_starts_on_probability(show):
+    page = show(star())
+    page.fill("#slider", "62")
+    assert column(page, 3) == ["a", "b"] and page.locator(".edge:not(.below)").count() == 2
+    page.select_option("#measure", label="Edge probability")
+    assert page.locator(ROWS).count() == 4
+    page.fill("#search", "hub")
+    assert page.locator("#panel h3").all_inner_texts() == [
+        "Direct effects",
+        "Perhaps effects",
+        "Direction unknown",
+    ]
+
+
+def test_edges_from_resamples_pass_no_probability(show, resampled, monkeypatch):
+    monkeypatch.setattr("dagstorm.report.scene.RIVAL_CONFIDENCE", 0.01)
+    page = show(resampled)
+    assert page.locator("tr.rival").count()
+    page.fill("#slider", "1")
+    assert page.locator("tr.rival").count() == 0
+
+
 def test_confidence_slider(show, resampled):
     page, confidence = show(resampled), resampled.candidates.confidence
+    page.select_option("#measure", label="Confidence")
     for percent in (30, 75, 100):
         page.fill("#slider", str(percent))
         expected = (confidence >= percent / 100).sum()
@@ -117,7 +151,8 @@ def test_confidence_slider(show, resampled):
     assert page.locator(".edge.below").count() and not page.locator(".edge.below:visible").count()
 
 
-def test_without_a_bootstrap_the_slider_is_on_strength(show, plain):
+def test_without_probabilities_or_a_bootstrap_the_slider_is_on_strength(show, data):
+    plain = dagstorm.discover(data, score="bic", orient=False)
     page = show(plain)
     page.fill("#slider", "100")
     assert (column(page, 1), column(page, 3)) == ([plain.edges.source[0]], [plain.edges.target[0]])
@@ -189,7 +224,9 @@ def test_a_graph_without_edges(show):
 
 @pytest.mark.parametrize("reloaded", [False, True])
 def test_the_printed_call_repeats_the_run(show, data, tmp_path, reloaded):
-    knowledge = dagstorm.Knowledge(required=[("HR", "CVP")], tiers=[["FIO2"], ["BP", "CO"]])
+    knowledge = dagstorm.Knowledge(
+        required=[("HR", "CVP")], tiers=[["FIO2"], ["BP", "CO"]], roots=["MINVOLSET"], outcomes=["BP"]
+    )
     first = dagstorm.discover(data, score="bic", penalty=3, knowledge=knowledge, time_limit=math.inf, seed=5)
     first.save(tmp_path / "result.json")
     names = {"data": data}

@@ -1,6 +1,6 @@
 // Search, slider, selection and sorting. Names only ever enter the page as text nodes.
 const byId = (id) => document.getElementById(id);
-const { names, links, firstRows, bootstrapped } = JSON.parse(byId("data").textContent);
+const { names, links, firstRows } = JSON.parse(byId("data").textContent);
 const LISTED = 50;
 
 document.body.classList.add("live");
@@ -12,13 +12,13 @@ const boxes = drawn("node"), lines = drawn("edge");
 const body = document.querySelector("#edges tbody");
 const edges = [...body.rows].map((row, place) => {
   const [number, source, target, kind, ...values] = links[place];
-  const [strength, coefficient, error, confidence, direction] = values;
-  const weight = bootstrapped ? confidence : strength;
-  return { row, line: lines.get(number), source, target, kind, strength, coefficient, error, confidence, direction, weight };
+  const [strength, coefficient, error, confidence, direction, probability, reverse, exists] = values;
+  const figures = { strength, coefficient, error, confidence, direction, probability, reverse, exists };
+  return { row, line: lines.get(number), source, target, kind, ...figures };
 });
 const folded = names.map((name) => name.toLowerCase());
 const collator = new Intl.Collator(undefined, { numeric: true });
-const weights = edges.map((edge) => edge.weight).filter((weight) => weight !== null).sort((a, b) => a - b);
+const strengths = edges.map((edge) => edge.strength).filter((strength) => strength !== null).sort((a, b) => a - b);
 const viewport = makeViewport(byId("canvas"), (shape) => {
   const node = shape.closest(".node");
   if (node || chosen !== null) choose(node && Number(node.dataset.node));
@@ -28,8 +28,8 @@ let chosen = null;
 // Strengths span many powers of ten, so for them the slider runs through the edges by rank.
 function threshold() {
   const share = byId("slider").value / 100;
-  if (bootstrapped || share === 0) return share;
-  return weights[Math.round(share * (weights.length - 1))] ?? 0;
+  if (byId("measure").value !== "strength" || share === 0) return share;
+  return strengths[Math.round(share * (strengths.length - 1))] ?? 0;
 }
 
 function matches() {
@@ -81,16 +81,19 @@ function describe(found, shown) {
     edge.source === node ? edge.target : edge.source, edge.coefficient === null ? "" : figure(edge.coefficient)]);
   list("Direct causes", ends((edge) => edge.kind === "arrow" && edge.target === node));
   list("Direct effects", ends((edge) => edge.kind === "arrow" && edge.source === node));
+  list("Perhaps causes", ends((edge) => edge.kind === "leaning" && edge.target === node));
+  list("Perhaps effects", ends((edge) => edge.kind === "leaning" && edge.source === node));
   list("Direction unknown", ends((edge) => edge.kind === "open"));
   list("Only in resamples", ends((edge) => edge.kind === "rival"));
 }
 
 // Brings the picture, the panel and the table into line with the controls. Returns the boxes that stand out.
 function update() {
-  const found = matches(), marked = new Set(found), least = threshold();
+  const found = matches(), marked = new Set(found), least = threshold(), measure = byId("measure").value;
   const near = new Set(found), shown = [];
   for (const edge of edges) {
-    const passes = least === 0 || edge.weight === null || edge.weight >= least;
+    // An edge of the graph that lacks a strength is exact; one from resamples has only a confidence.
+    const passes = least === 0 || (edge[measure] === null ? edge.kind !== "rival" : edge[measure] >= least);
     const touches = !found || marked.has(edge.source) || marked.has(edge.target);
     edge.line?.classList.toggle("below", !passes);
     edge.line?.classList.toggle("faded", !touches);
@@ -107,7 +110,7 @@ function update() {
   body.replaceChildren();
   for (const edge of shown) body.append(edge.row);
   byId("more").hidden = shown.length <= firstRows;
-  byId("threshold").textContent = bootstrapped ? least.toFixed(2) : figure(least);
+  byId("threshold").textContent = measure === "strength" ? figure(least) : least.toFixed(2);
   const count = (some) => some.filter((edge) => edge.kind !== "rival").length.toLocaleString("en");
   const status = shown.length < edges.length ? `${count(shown)} of ${count(edges)} edges` : "";
   byId("status").textContent = status;
@@ -145,7 +148,7 @@ byId("search").addEventListener("keydown", (event) => {
   if (event.key === "Enter" && found?.length) choose(found.find((node) => folded[node] === query) ?? found[0]);
 });
 document.addEventListener("keydown", (event) => event.key === "Escape" && choose(null));
-byId("slider").addEventListener("input", update);
+for (const id of ["slider", "measure"]) byId(id).addEventListener("input", update);
 byId("zoom-in").addEventListener("click", () => viewport.zoom(1.5));
 byId("zoom-out").addEventListener("click", () => viewport.zoom(1 / 1.5));
 byId("zoom-fit").addEventListener("click", () => viewport.frame());
