@@ -8,6 +8,7 @@ import dagstorm
 DISCOVER_EXAMPLES = """examples:
   dagstorm discover --example sachs
   dagstorm discover table.csv --format csv > edges.csv
+  dagstorm discover table.csv --roots age sex --outcomes survived --exclude id
   dagstorm discover table.csv --knowledge tiers.txt --bootstrap 100 -o report.html -o graph.dot
 
 Ctrl-C ends the search and writes the best graph so far."""
@@ -99,15 +100,16 @@ def _discover(parser: argparse.ArgumentParser) -> None:
     )
 
     add = parser.add_argument_group("what you know").add_argument
+    for flag, meaning in (
+        ("--roots", "columns that no other column causes, such as age"),
+        ("--outcomes", "columns that cause no column but another outcome"),
+        ("--exclude", "columns to leave out"),
+        ("--keep", "columns to search as they are, although they look like counters, totals or gap codes"),
+        ("--categorical", "columns of numbers that are codes without an order"),
+    ):
+        add(flag, nargs="+", action="extend", metavar="NAME", help=meaning)
     add("--knowledge", metavar="FILE", help="tiers and required or forbidden arrows, in Tetrad's format")
     add("--max-parents", type=int, metavar="N", help="the most direct causes of any column")
-    add(
-        "--categorical",
-        nargs="+",
-        action="extend",
-        metavar="NAME",
-        help="columns of categories (default: inferred)",
-    )
     add("--interventions", metavar="NAME", help="a column that names the variable set in each row")
 
     add = parser.add_argument_group("search").add_argument
@@ -122,8 +124,9 @@ def _discover(parser: argparse.ArgumentParser) -> None:
     add(
         "--orient",
         action=argparse.BooleanOptionalAction,
-        help="direct more edges by their noise (default: on)",
+        help="give each direction a probability (default: on); off gives the plain equivalence class",
     )
+    add("--certainty", type=float, metavar="P", help="the probability at which an arrow is drawn; above 0.5")
     add(
         "--effort",
         type=float,

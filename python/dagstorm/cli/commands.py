@@ -1,20 +1,19 @@
 """One function for each command. Its keywords are the command's flags."""
 
-import csv
 import json
 import sys
 import time
-from collections.abc import Hashable, Sequence
-from dataclasses import asdict, fields
+from collections.abc import Sequence
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
 import dagstorm
-from dagstorm.cli import paths, writing
+from dagstorm.cli import columns, paths, writing
 from dagstorm.files import write_atomically
 from dagstorm.io.tables.files import read_file
 from dagstorm.io.tables.options import Options as FileOptions
-from dagstorm.names import Pair, with_suggestion
+from dagstorm.knowledge import Knowledge
 from dagstorm.options import Options
 from dagstorm.result import Interrupted, Result
 
@@ -39,17 +38,22 @@ def discover(
     for path in outputs:
         paths.kind_of(path, writing.RESULT_SUFFIXES)
     paths.check_writable(outputs, inputs=[table, options.get("knowledge")])
-    if "categorical" in options:
-        # Commas part names too; one that holds a comma is quoted as in CSV.
-        options["categorical"] = [name for row in csv.reader(options["categorical"]) for name in row]
+    listed = {flag: columns.split(flag, options.pop(flag)) for flag in columns.FLAGS if flag in options}
+    roles: dict[str, Any] = {flag: listed[flag] for flag in columns.ROLES if flag in listed}
+    options |= {flag: names for flag, names in listed.items() if flag not in roles}
     # Mistakes are found before a large file is read, and knowledge from a pipe is read only once.
-    options["knowledge"] = Options.named(options).knowledge
+    knowledge = Options.named(options).knowledge
+    if roles:
+        knowledge = replace(knowledge, **roles) if isinstance(knowledge, Knowledge) else Knowledge(**roles)
+    options["knowledge"] = knowledge
 
     began = time.perf_counter()
     data = (
         dagstorm.example(example or "").table if table is None else read_file(table, FileOptions(**reading))
     )
-    pairs = _effect_pairs(effects, data.names if isinstance(data, dagstorm.Covariance) else list(data))
+    names = data.names if isinstance(data, dagstorm.Covariance) else list(data)
+    columns.check(listed | {"effect": [name for pair in effects for name in pair]}, names)
+    pairs = columns.effect_pairs(effects, names)
     if "time_limit" in options:
         options["time_limit"] = max(options["time_limit"] - (time.perf_counter() - began), 0)
 
@@ -76,17 +80,6 @@ def discover(
         writing.emit(f"\n{result.fit()}\n", stream)
     for cause, target in pairs:
         writing.emit(f"\nEffect of {cause} on {target}: {result.effect(cause, target)}\n", stream)
-
-
-def _effect_pairs(effects: Sequence[tuple[str, str]], names: Sequence[Hashable]) -> list[Pair]:
-    """The library checks the columns of the other flags before it searches."""
-    columns = {str(name): name for name in names}
-    for cause, target in effects:
-        if unknown := [name for name in (cause, target) if name not in columns]:
-            raise ValueError(f"--effect: there is no column {with_suggestion(unknown[0], columns)}")
-        if cause == target:
-            raise ValueError(f"--effect needs two different columns, not {cause!r} twice")
-    return [(columns[cause], columns[target]) for cause, target in effects]
 
 
 def compare(graph: str, truth: str, format: str = "text") -> None:

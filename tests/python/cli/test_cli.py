@@ -66,6 +66,21 @@ def test_flags_reach_the_search(run, garden, tmp_path):
     assert expected.items() <= result["settings"].items()
 
 
+def test_roles_combine_with_a_knowledge_file(run, tmp_path):
+    (tmp_path / "known.txt").write_text("/knowledge\nforbiddirect\nwet hose\n")
+    flags = "--roots mud,hose --outcomes wet --exclude growth --keep rain --certainty 0.9"
+    assert run(f"discover garden.csv --knowledge known.txt {flags} -o found.json")[0] == 0
+    result = dagstorm.load("found.json")
+    knowledge = dagstorm.Knowledge(forbidden=[("wet", "hose")], roots=["mud", "hose"], outcomes=["wet"])
+    assert {"knowledge": knowledge, "keep": ["rain"], "certainty": 0.9}.items() <= result.settings.items()
+    assert ("mud", "rain") in result.graph.directed and "growth" not in result.graph.nodes
+
+
+def test_text_and_csv_have_the_probabilities(run):
+    assert "probability  reverse" in run("discover garden.csv --roots rain")[1]
+    assert "probability,reverse_probability,edge_probability" in run("discover garden.csv --format csv")[1]
+
+
 def test_dag_and_effects(run):
     assert not dagstorm.Graph.from_text(run("discover garden.csv --dag --format dot")[1]).undirected
     assert "Effect of mud on wet: between 0 and 0.4" in run("discover garden.csv --effect mud wet")[1]
@@ -106,6 +121,13 @@ def test_a_standard_network_serves_as_the_truth(run):
         ("discover garden.csv --effort inf", "time_limit"),
         ("discover garden.csv --bootstrap 0", "resamples"),
         ("discover garden.csv --categorical snow", "snow"),
+        ("discover garden.csv --roots rian", "--roots: there is no column 'rian' (did you mean 'rain'?)"),
+        ("discover garden.csv --outcomes snow", "--outcomes: there is no column 'snow'"),
+        ("discover garden.csv --exclude snow", "--exclude: there is no column 'snow'"),
+        ("discover garden.csv --keep snow", "--keep: there is no column 'snow'"),
+        ("discover absent.csv --roots rain --outcomes rain", "both a root and an outcome"),
+        ("discover garden.csv --exclude mud --effect mud wet", "--exclude leaves out"),
+        ("discover absent.csv --certainty 75", "certainty"),
         ("discover garden.csv --interventions snow", "snow"),
         ("discover garden.csv --effect rain wett -o graph.dot", "did you mean 'wet'"),
         ("discover garden.csv --effect rain rain -o graph.dot", "twice"),
