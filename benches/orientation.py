@@ -12,7 +12,8 @@ import numpy as np
 from cause_effect import KINDS, pair
 
 import dagstorm
-from dagstorm.orientation.judge import clear_evidence
+
+CLEAR = 4
 
 GRAPHS = [
     ("sem3", "alarm", {}),
@@ -32,7 +33,7 @@ def pairs(sizes, repeats):
         for rows in sizes:
             rng = np.random.default_rng([number, rows])
             evidence = np.array([dagstorm.direction(*pair(kind, rows, rng)) for _ in range(repeats)])
-            shares = (evidence > 0, evidence > clear_evidence(1), evidence < -clear_evidence(1))
+            shares = (evidence > 0, evidence > CLEAR, evidence < -CLEAR)
             cells.append(" / ".join(f"{100 * share.mean():.0f}" for share in shares))
         print(f"| {kind} |", *(f"{cell} |" for cell in cells), flush=True)
 

@@ -13,13 +13,13 @@ from dagstorm.data.covariance import covariance_table
 from dagstorm.data.frames import as_frame, places_of
 from dagstorm.data.selection import select_columns
 from dagstorm.errors import DataError
-from dagstorm.graph.pattern import Pattern, identify
+from dagstorm.graph.pattern import Pattern, Reason, identify
 from dagstorm.imputation import impute
 from dagstorm.io.tables import file_notes, read_source
 from dagstorm.knowledge import Constraints
-from dagstorm.native import Floats, core
+from dagstorm.native import Floats, Indices, core
 from dagstorm.options import Options
-from dagstorm.orientation import orient_pattern
+from dagstorm.orientation import Oriented, decide, gather
 from dagstorm.progress import Progress
 from dagstorm.scores import Penalties, Scoring, build_score, few_values_under
 from dagstorm.search import Problem, find_method
@@ -95,8 +95,10 @@ def learn(
     if scoring is None or table.variables == 1:
         empty = Pattern.of(np.zeros((0, 2), np.int64), False)
         score = scoring.native.total(empty.arrows) if scoring else 0.0
+        pattern, probabilities = _lift(Oriented(empty, np.zeros((0, 3))), table, constraints)
+        trace = np.array([[budget.elapsed, score]])
         return Learned(
-            constraints.lift(empty, table), score, "converged", np.array([[budget.elapsed, score]])
+            pattern, score, "converged", trace, probabilities=probabilities if options.orient else None
         )
 
     progress.step = "searching"
@@ -116,23 +118,52 @@ def learn(
             stopped = "interrupted"
         score = scoring.native.total(arrows)
         phases["confirmation"] = budget.elapsed - began
-    pattern = identify(arrows, table.intervened, knowledge, scoring.directs_all)
-
-    if options.orient and isinstance(table, Table) and stopped != "interrupted":
-        progress.step = "orienting"
-        began = budget.elapsed
+    oriented = None
+    if options.orient and stopped != "interrupted":
+        progress.step, began = "orienting", budget.elapsed
         try:
-            oriented = orient_pattern(pattern, table, scoring, knowledge, budget)
-            if not np.array_equal(oriented.arrows, pattern.arrows):
-                score = scoring.native.total(oriented.arrows)
-            pattern = oriented
+            by_neighbourhoods = find_method(options.method).by_neighbourhoods
+            oriented = orient(arrows, table, scoring, knowledge, options.certainty, budget, by_neighbourhoods)
+            if not np.array_equal(oriented.pattern.arrows, arrows):
+                score = scoring.native.total(oriented.pattern.arrows)
         except KeyboardInterrupt:
             stopped = "interrupted"
         if stopped != "interrupted" and budget.remaining == 0:
             stopped = "time limit"
         phases["orientation"] = budget.elapsed - began
-    pattern = constraints.lift(pattern, table)
-    probabilities = (
-        np.where(pattern.is_directed[:, None], [1.0, 0.0, 1.0], [0.5, 0.5, 1.0]) if options.orient else None
-    )
+    if oriented is None:
+        pattern = constraints.lift(identify(arrows, table.intervened, knowledge, scoring.directs_all), table)
+        return Learned(pattern, score, stopped, found.trace, found.heuristics, phases)
+    pattern, probabilities = _lift(oriented, table, constraints)
     return Learned(pattern, score, stopped, found.trace, found.heuristics, phases, probabilities)
+
+
+def orient(
+    arrows: Indices,
+    table: Summary,
+    scoring: Scoring,
+    knowledge: core.Knowledge,
+    certainty: float,
+    budget: core.Budget,
+    by_neighbourhoods: bool,
+) -> Oriented:
+    if not len(arrows):
+        return Oriented(Pattern.of(arrows, False), np.zeros((0, 3)))
+    evidence = gather(arrows, table, scoring, knowledge, budget, by_neighbourhoods=by_neighbourhoods)
+    return decide(
+        evidence, knowledge, certainty, Reason.NOISE_MODEL if scoring.directs_all else Reason.INTERVENTION
+    )
+
+
+def _lift(oriented: Oriented, table: Summary, constraints: Constraints) -> tuple[Pattern, Floats]:
+    """Over all the columns. One that was set aside is surely related, and only knowledge says which way."""
+    pattern = constraints.lift(oriented.pattern, table)
+    if constraints.on_columns is None:
+        return pattern, oriented.probabilities
+    searched = table.schema.to_columns(oriented.pattern.arrows).tolist()
+    known = dict(zip(map(tuple, searched), oriented.probabilities.tolist(), strict=True))
+    probabilities = np.array(
+        [known.get(tuple(arrow), [0.5, 0.5, 1]) for arrow in pattern.arrows.tolist()], float
+    ).reshape(-1, 3)
+    probabilities[pattern.reasons == Reason.KNOWLEDGE, :2] = 1, 0
+    return pattern, probabilities

@@ -97,11 +97,6 @@ impl Graph {
         let found = graph::compare(&self.0, &truth.0);
         [found.added, found.missing, found.reversed, found.undecided].map(|pairs| pair_array(py, pairs))
     }
-
-    fn settle<'py>(&self, py: Python<'py>, decisions: Pairs, knowledge: &Knowledge) -> NewPattern<'py> {
-        let decisions = convert::pairs(&decisions);
-        pattern(py, &py.detach(|| graph::settle(&self.0, &decisions, &knowledge.0)))
-    }
 }
 
 #[pyfunction]

@@ -27,6 +27,18 @@ impl Knowledge {
             .map_err(contradiction)
     }
 
+    fn within(&self, pairs: Vec<Arrow>) -> Self {
+        Self(self.0.clone().within(&pairs))
+    }
+
+    /// Whether each arrow must point as it does.
+    fn directs(&self, arrows: numpy::PyReadonlyArray2<'_, i64>) -> Vec<bool> {
+        crate::convert::pairs(&arrows)
+            .into_iter()
+            .map(|(parent, child)| self.0.directs(parent, child))
+            .collect()
+    }
+
     fn allows(&self, parent: usize, child: usize) -> bool {
         self.0.allows(parent, child)
     }

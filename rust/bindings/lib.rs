@@ -12,6 +12,7 @@ mod local;
 mod mcfhh;
 mod model;
 mod moments;
+mod orientation;
 mod picture;
 mod score;
 mod search;
@@ -32,6 +33,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     mcfhh::register(module)?;
     model::register(module)?;
     moments::register(module)?;
+    orientation::register(module)?;
     picture::register(module)?;
     score::register(module)?;
     search::register(module)?;

@@ -16,6 +16,11 @@ pub struct Score(pub Arc<dyn FamilyModel>);
 
 #[pymethods]
 impl Score {
+    #[getter]
+    fn edge_price(&self) -> f64 {
+        self.0.edge_price()
+    }
+
     fn total(&self, arrows: PyReadonlyArray2<'_, i64>) -> PyResult<f64> {
         Ok(self.0.total(&convert::dag(self.0.nodes(), &arrows)?))
     }

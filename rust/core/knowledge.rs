@@ -19,6 +19,8 @@ pub struct Tier {
 pub struct Knowledge {
     required: Dag,
     forbidden: FxHashSet<Arrow>,
+    /// The only pairs that may be joined, lower node first, if there is such a list.
+    pairs: Option<FxHashSet<Arrow>>,
     tiers: Vec<Tier>,
     tier_of: Vec<Option<usize>>,
     max_parents: usize,
@@ -48,12 +50,21 @@ impl Knowledge {
         let knowledge = Self {
             required: Dag::from_arrows(nodes, required.iter().copied())?,
             forbidden: forbidden.iter().copied().collect(),
+            pairs: None,
             tiers,
             tier_of,
             max_parents: max_parents.unwrap_or(usize::MAX),
         };
         knowledge.check_required()?;
         Ok(knowledge)
+    }
+
+    /// With no edge but between these pairs, which include the ends of the required arrows.
+    pub fn within(self, pairs: &[Arrow]) -> Self {
+        Self {
+            pairs: Some(pairs.iter().map(|&(one, other)| (one.min(other), one.max(other))).collect()),
+            ..self
+        }
     }
 
     /// The arrows that every result has.
@@ -71,11 +82,13 @@ impl Knowledge {
 
     /// Whether any arrow is ruled out; hot loops skip [`Self::allows`] when none is.
     pub fn forbids_any(&self) -> bool {
-        !(self.forbidden.is_empty() && self.tiers.is_empty())
+        !(self.forbidden.is_empty() && self.tiers.is_empty() && self.pairs.is_none())
     }
 
     pub fn allows(&self, parent: usize, child: usize) -> bool {
-        self.tiers_allow(parent, child) && !self.forbidden.contains(&(parent, child))
+        self.tiers_allow(parent, child)
+            && !self.forbidden.contains(&(parent, child))
+            && self.pairs.as_ref().is_none_or(|pairs| pairs.contains(&(parent.min(child), parent.max(child))))
     }
 
     /// Whether `dag` has every required arrow, no forbidden one, and no family over the limit.

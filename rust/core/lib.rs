@@ -12,6 +12,7 @@ pub mod graph;
 pub mod independence;
 pub mod knowledge;
 pub mod model;
+pub mod orientation;
 pub mod score;
 pub mod search;
 pub mod sppc;

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use dagstorm::error::Error;
-use dagstorm::graph::{Arrow, Dag, Edge, Pdag, Reason, compare, cpdag, extend, graft, identify, settle};
+use dagstorm::graph::{
+    Arrow, Dag, Derived, Edge, Follower, Pdag, Reason, compare, cpdag, derive, extend, graft, identify,
+};
 use dagstorm::knowledge::{Knowledge, Tier};
 use dagstorm::run::Rng;
 use dagstorm_synthetic::{random_dag, random_knowledge, rng};
@@ -134,62 +136,62 @@ fn an_extension_adds_no_collider_whenever_that_is_possible() {
     assert!((100..1400).contains(&impossible));
 }
 
+/// The decisions are of falling strength, and every other edge may follow from them.
+fn decide(dag: &Dag, decisions: &[Arrow], knowledge: &Knowledge) -> (Dag, Vec<Derived>) {
+    let weighted: Vec<_> =
+        decisions.iter().zip(1..).map(|(&arrow, rank)| (arrow, 1.0 / f64::from(rank))).collect();
+    let arrows = all(dag);
+    let followers = vec![Follower { most: 1.0, may_turn: true }; arrows.len()];
+    let derived = derive(dag.nodes(), &arrows, &weighted, &followers, knowledge);
+    (Dag::from_arrows(dag.nodes(), derived.iter().map(|edge| edge.arrow)).unwrap(), derived)
+}
+
 #[test]
 fn decisions_within_the_class_narrow_it_exactly() {
     for seed in 0..1500 {
         let rng = &mut rng(seed);
         let dag = small_dag(rng);
-        let knowledge = knowledge_of(&dag, rng);
-        let mut class = class_of(&dag);
-        class.retain(|other| knowledge.admits(other));
+        let class = class_of(&dag);
         let mut decisions = all(&class[rng.random_range(0..class.len())]);
         decisions.retain(|_| rng.random_bool(0.25));
         decisions.shuffle(rng);
-        class.retain(|other| decisions.iter().all(|&(parent, child)| other.has_arrow(parent, child)));
-        let settled = settle(&identify(&dag, &knowledge, &[]), &decisions, &knowledge);
-        assert_eq!(shown(&settled), shared_by(&class), "seed {seed}");
-        assert!(class.contains(&as_dag(&settled)), "seed {seed}");
+        let narrowed: Vec<Dag> = class
+            .into_iter()
+            .filter(|other| decisions.iter().all(|&(parent, child)| other.has_arrow(parent, child)))
+            .collect();
+        let decisions = [shown(&cpdag(&dag)), decisions].concat();
+        let (chosen, derived) = decide(&dag, &decisions, &Knowledge::none(dag.nodes()));
+        let mut directed: Vec<Arrow> =
+            derived.iter().filter(|edge| edge.strength > 0.0).map(|edge| edge.arrow).collect();
+        directed.sort_unstable();
+        assert_eq!(directed, shared_by(&narrowed), "seed {seed}");
+        assert!(narrowed.contains(&chosen), "seed {seed}");
     }
 }
 
 #[test]
-fn any_decisions_leave_a_dag_that_obeys() {
+fn any_decisions_leave_a_dag_that_obeys_and_no_follower_is_surer_than_its_source() {
     for seed in 0..5000 {
         let rng = &mut rng(seed);
         let dag = random_dag(rng.random_range(3..16), 3.0, rng);
         let knowledge = knowledge_of(&dag, rng);
-        let mut graph = identify(&dag, &knowledge, &[0]);
-        for _ in 0..2 {
-            let mut decisions: Vec<Arrow> = dag.arrows().flat_map(|(a, b)| [(a, b), (b, a)]).collect();
-            decisions.shuffle(rng);
-            decisions.truncate(rng.random_range(0..=decisions.len()));
-            let settled = settle(&graph, &decisions, &knowledge);
-            assert_obeys(&settled, &knowledge);
-            for (place, (old, new)) in graph.edges().iter().zip(settled.edges()).enumerate() {
-                assert_eq!(graph.place(new.from, new.to), Some(place));
-                match old.reason {
-                    Reason::Knowledge | Reason::Intervention | Reason::NoiseModel => assert_eq!(old, new),
-                    _ if new.reason == Reason::NoiseModel => assert!(decisions.contains(&new.arrow())),
-                    _ => assert!(new.reason != Reason::Collider || old == new),
-                }
-            }
-            graph = settled;
+        let mut decisions: Vec<Arrow> = dag.arrows().flat_map(|(a, b)| [(a, b), (b, a)]).collect();
+        decisions.shuffle(rng);
+        decisions.truncate(rng.random_range(0..=decisions.len()));
+        let (chosen, derived) = decide(&dag, &decisions, &knowledge);
+        assert!(knowledge.admits(&chosen), "seed {seed}");
+        for (edge, (parent, child)) in derived.iter().zip(all(&dag)) {
+            assert!([(parent, child), (child, parent)].contains(&edge.arrow));
+            assert!(edge.source.is_none_or(|(source, _)| edge.strength <= derived[source].strength));
         }
     }
 }
 
 #[test]
-fn reversing_a_collider_withdraws_what_rested_on_it() {
-    let dag = Dag::from_arrows(5, [(0, 2), (1, 2), (2, 3), (3, 4)]).unwrap();
-    assert_eq!(shown(&cpdag(&dag)).len(), 4);
-    assert_eq!(shown(&settle(&cpdag(&dag), &[(2, 0)], &Knowledge::none(5))), [(2, 0)]);
-}
-
-#[test]
 fn the_weakest_decision_of_a_cycle_gives_way() {
     let dag = Dag::from_arrows(3, [(0, 1), (1, 2), (0, 2)]).unwrap();
-    let settled = settle(&cpdag(&dag), &[(2, 1), (1, 0), (0, 2)], &Knowledge::none(3));
-    assert_eq!(shown(&settled), [(1, 0), (2, 0), (2, 1)]);
+    let (chosen, _) = decide(&dag, &[(2, 1), (1, 0), (0, 2)], &Knowledge::none(3));
+    assert_eq!(all(&chosen), [(1, 0), (2, 0), (2, 1)]);
 }
 
 #[test]

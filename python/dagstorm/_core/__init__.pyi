@@ -10,6 +10,7 @@ from ._local import *
 from ._mcfhh import *
 from ._model import *
 from ._moments import *
+from ._orientation import *
 from ._picture import *
 from ._score import *
 from ._search import *

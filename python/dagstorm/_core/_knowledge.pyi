@@ -1,6 +1,8 @@
 from collections.abc import Sequence
 from typing import final
 
+from dagstorm.native import Indices
+
 @final
 class Knowledge:
     def __new__(
@@ -11,6 +13,8 @@ class Knowledge:
         tiers: Sequence[tuple[Sequence[int], bool, bool]] = ...,
         max_parents: int | None = None,
     ) -> Knowledge: ...
+    def within(self, pairs: Sequence[tuple[int, int]]) -> Knowledge: ...
+    def directs(self, arrows: Indices) -> list[bool]: ...
     def allows(self, parent: int, child: int) -> bool: ...
     @property
     def required(self) -> list[tuple[int, int]]: ...

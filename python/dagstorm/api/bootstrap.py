@@ -52,7 +52,7 @@ def bootstrap(data: Any, resamples: int = 100, **options: Any) -> Result:
 
         try:
             keep({})
-            run_resamples(job, resamples, call.budget.threads, best.phases, keep)
+            run_resamples(job, resamples, call.budget.threads, keep)
             stopped = best.stopped if len(patterns) == resamples else "time limit"
         finally:
             notes = best.notes

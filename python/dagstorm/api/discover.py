@@ -7,7 +7,7 @@ from dagstorm.api.call import Call
 from dagstorm.files import FilePath
 from dagstorm.graph import as_graph
 from dagstorm.knowledge import Knowledge
-from dagstorm.options import Options
+from dagstorm.options import CERTAINTY, Options
 from dagstorm.pipeline import load, prepare_score
 from dagstorm.result import Result
 from dagstorm.scores import ScoreKind
@@ -28,7 +28,7 @@ def discover(
     keep: Iterable[Hashable] | None = None,
     interventions: Hashable | None = None,
     orient: bool = True,
-    certainty: float = 0.75,
+    certainty: float = CERTAINTY,
     effort: float = 1.0,
     time_limit: float | None = None,
     seed: int = 0,

@@ -1,25 +1,26 @@
 """Orientation on its own: of anyone's graph, and of two columns."""
 
 from collections.abc import Hashable, Iterable
+from itertools import product
 from typing import Any
 
 import numpy as np
 
-from dagstorm.data import require_rows
-from dagstorm.data.draft import FEW_VALUES
+from dagstorm import pipeline
+from dagstorm.data import Table, require_rows
 from dagstorm.errors import DataError
 from dagstorm.graph import Graph, as_graph
-from dagstorm.native import Indices
-from dagstorm.options import Options
-from dagstorm.orientation.columns import Categories, Column, Numbers
-from dagstorm.orientation.judge import MOST_ROWS, Judge
-from dagstorm.orientation.pairs import Inquiry, weigh
-from dagstorm.orientation.sample import FEWEST_ROWS, spread_rows
-from dagstorm.orientation.skeleton import direct_lines
-from dagstorm.orientation.sketch import Arrow
-from dagstorm.orientation.threads import single_threaded_blas
-from dagstorm.pipeline import load
-from dagstorm.scores import Penalties, build_score
+from dagstorm.graph.pattern import Pattern
+from dagstorm.native import Indices, core
+from dagstorm.options import CERTAINTY, Options
+from dagstorm.orientation import cues, gather
+from dagstorm.scores import Scoring
+from dagstorm.search import Problem, find_method
+
+FEWEST_ROWS = 30
+_MOST_ROWS = 32_768
+
+Arrow = tuple[int, int]
 
 
 def orient(
@@ -27,9 +28,10 @@ def orient(
     graph: Any,
     *,
     categorical: Iterable[Hashable] | None = None,
+    certainty: float = CERTAINTY,
     time_limit: float | None = None,
 ) -> Graph:
-    """Directs the undirected edges of a graph where the noise in the data shows the direction.
+    """Directs the undirected edges of a graph where the data show the direction.
 
     The graph's own arrows are kept, no edge is added or removed, and no cycle is made.
 
@@ -37,35 +39,56 @@ def orient(
         data: A table, as for `discover`.
         graph: A `Graph`, a result, a networkx graph or the path of a graph file, on the table's columns.
         categorical: The columns that hold categories; None infers them.
+        certainty: The probability at which an arrow is drawn.
         time_limit: Seconds. Edges that were not reached stay undirected.
 
     Raises:
         DataError: The table cannot be used, or the graph names a column that it lacks.
     """
-    options = Options(sparsity=0, categorical=categorical, time_limit=time_limit)
+    options = Options(categorical=categorical, certainty=certainty, time_limit=time_limit)
     budget = options.budget()
-    table = require_rows(load(data, options, budget), "orientation")
+    table = require_rows(pipeline.load(data, options, budget), "orientation")
     given = as_graph(graph).over(table.names)
-    if not given.undirected or table.variables < 2:
+    all_arrows, all_lines = given.numbered()
+    lines = sorted((min(line), max(line)) for line in table.schema.to_variables(all_lines)[0].tolist())
+    if not lines or not (scoring := pipeline.prepare_score(table, options, budget)):
         return given
 
-    # Columns that were set aside are numbered after the variables, as their arrows can close a cycle too.
-    places = table.schema.columns + sorted(set(range(len(table.names))) - set(table.schema.columns))
-    node_at = np.argsort(places)
-    arrows, lines = (node_at[part] for part in given.numbered())
-    lines.sort()
-    score = build_score("auto", table, Penalties(1.0, 0.0), budget).native
-    judge = Judge(table, len(lines), budget)
-    with single_threaded_blas():
-        decided = direct_lines(len(places), _listed(arrows), _listed(lines), judge, score, table.variables)
-    named = [(table.names[places[parent]], table.names[places[child]]) for parent, child in decided]
-    taken = set(map(frozenset, named))
-    undirected = [line for line in given.undirected if frozenset(line) not in taken]
-    return Graph(table.names, [*given.directed, *named], undirected)
+    required = _among_variables(all_arrows, table)
+    knowledge = core.Knowledge(table.variables, required).within(required + lines)
+    arrows = _first_dag(required + lines, table, scoring, knowledge, budget)
+    if budget.remaining == 0:
+        return given
+    pattern = pipeline.orient(arrows, table, scoring, knowledge, options.certainty, budget, True).pattern
+    drawn = table.schema.to_columns(pattern.arrows[pattern.is_directed]).tolist()
+    open_lines = {frozenset(line): line for line in given.undirected}
+    named = [(table.names[parent], table.names[child]) for parent, child in drawn]
+    decided = [arrow for arrow in named if open_lines.pop(frozenset(arrow), None)]
+    return Graph(table.names, [*given.directed, *decided], open_lines.values())
+
+
+def _among_variables(arrows: Indices, table: Table) -> list[Arrow]:
+    """A path through a column that was set aside becomes an arrow, so that no cycle can pass through it."""
+    kept = {(parent, child) for parent, child in arrows.tolist()}
+    for aside in {end for arrow in kept for end in arrow}.difference(table.schema.columns):
+        parents = [parent for parent, child in kept if child == aside]
+        kept.update(product(parents, [child for parent, child in kept if parent == aside]))
+    numbered = table.schema.to_variables(np.array(list(kept), np.int64).reshape(-1, 2))[0]
+    return sorted((parent, child) for parent, child in numbered.tolist())
+
+
+def _first_dag(
+    edges: list[Arrow], table: Table, scoring: Scoring, knowledge: core.Knowledge, budget: core.Budget
+) -> Indices:
+    """Every edge, directed as in the best DAG that the search finds among them."""
+    problem = Problem(table, scoring, knowledge, 1.0, budget.share(pipeline.SEARCH_SHARE))
+    found = Pattern.of(find_method("storm").search(problem).arrows, True)
+    rank = np.argsort(core.Pdag(table.variables, found).topological_order()).tolist()
+    return np.array(sorted({tuple(sorted(edge, key=rank.__getitem__)) for edge in edges}), np.int64)
 
 
 def direction(x: Any, y: Any) -> float:
-    """The evidence that x causes y rather than y causes x, as a log likelihood ratio.
+    """The evidence of the noise that x causes y rather than y causes x, as a log likelihood ratio.
 
     It is positive for x -> y and negative for y -> x; within 4 of zero, the data cannot tell. It takes for
     granted that one of the two causes the other. Rows where either is missing are left out.
@@ -77,6 +100,18 @@ def direction(x: Any, y: Any) -> float:
     Raises:
         DataError: The two are not columns of one length, or one is constant or infinite.
     """
+    options = Options(keep=["x", "y"])
+    budget = options.budget()
+    table = pipeline.load(_complete_rows(x, y), options, budget)
+    if table.variables < 2 or not (scoring := pipeline.prepare_score(table, options, budget)):
+        return 0.0
+    # The variables are in an order of their own, which swapping the two does not change.
+    evidence = gather(np.array([[0, 1]]), table, scoring, core.Knowledge(2), budget, most_rows=_MOST_ROWS)
+    is_forward = table.schema.name(evidence.arrows[0, 0]) == "x"
+    return float(cues.noise_evidence(evidence)[0]) * (1 if is_forward else -1) + 0.0
+
+
+def _complete_rows(x: Any, y: Any) -> Any:
     import pandas as pd
 
     for name, values in (("x", x), ("y", y)):
@@ -87,27 +122,12 @@ def direction(x: Any, y: Any) -> float:
     frame = pd.DataFrame({"x": pd.Series(x).array, "y": pd.Series(y).array}).infer_objects().dropna()
     if len(frame) < FEWEST_ROWS:
         raise DataError(f"x and y have {len(frame)} complete rows, where at least {FEWEST_ROWS} are needed")
-    frame = frame.iloc[spread_rows(len(frame), MOST_ROWS)]
-    counts = frame.nunique()
-    first, second = (_column(frame[name], name, counts[name], counts.max() <= FEW_VALUES) for name in "xy")
-    with single_threaded_blas():
-        return weigh(first, second, [], Inquiry()).evidence + 0.0
-
-
-def _column(series: Any, name: str, levels: int, are_codes: bool) -> Column:
-    """Unlike a table's types, these do not ask whether numbers are whole, which depends on their units."""
-    if levels < 2:
-        raise DataError(f"{name} is constant")
-    if series.dtype.kind in "fiu":
-        values = series.to_numpy(np.float64)
-        if np.isinf(values).any():
-            raise DataError(f"{name} is infinite at position {series.index[np.isinf(values).argmax()]}")
-        if levels > 2 and not are_codes:
-            return Numbers(values)
-    elif series.dtype.kind in "mMc":
-        raise DataError(f"{name} must hold numbers or categories, not {series.dtype}")
-    return Categories(series.factorize()[0])
-
-
-def _listed(pairs: Indices) -> list[Arrow]:
-    return sorted(map(tuple, pairs.tolist()))
+    for name in "xy":
+        values = frame[name]
+        if values.dtype.kind in "mMc":
+            raise DataError(f"{name} must hold numbers or categories, not {values.dtype}")
+        if values.dtype.kind == "f" and np.isinf(values).any():
+            raise DataError(f"{name} is infinite at position {np.isinf(values).idxmax()}")
+        if (values == values.iloc[0]).all():
+            raise DataError(f"{name} is constant")
+    return frame

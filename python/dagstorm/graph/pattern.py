@@ -62,13 +62,3 @@ def identify(arrows: Indices, intervened: list[int], knowledge: core.Knowledge, 
     return Pattern.of(
         pattern.arrows, True, np.where(pattern.is_directed, pattern.reasons, Reason.NOISE_MODEL)
     )
-
-
-def settle(pattern: Pattern, nodes: int, decisions: ArrayLike, knowledge: core.Knowledge) -> Pattern:
-    """Adds the noise model's (parent, child) decisions, strongest first, and what follows from them.
-
-    A decision may reverse an arrow that rests on colliders. It is skipped if it contradicts knowledge, an
-    experiment or a stronger decision, or would close a cycle. Every edge keeps its row.
-    """
-    pairs = np.asarray(decisions, np.int64).reshape(-1, 2)
-    return Pattern(*core.Pdag(nodes, pattern).settle(pairs, knowledge))

@@ -1,5 +1,6 @@
-"""Directs edges by the shape of the noise."""
+"""The probability of each direction of each edge: evidence, cues, a fitted model, and then one graph."""
 
-from dagstorm.orientation.step import orient_pattern
+from dagstorm.orientation.evidence import Evidence, gather
+from dagstorm.orientation.step import Oriented, decide
 
-__all__ = ["orient_pattern"]
+__all__ = ["Evidence", "Oriented", "decide", "gather"]

@@ -1,41 +1,33 @@
 """Spreads resamples over joblib's active back end: this machine's cores, unless the caller chose another."""
 
 import math
-import multiprocessing
 import time
 import warnings
 from collections.abc import Callable, Generator, Iterable
 from itertools import takewhile
 from typing import Any
 
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import Parallel, delayed
 from joblib.parallel import LokyBackend, get_active_backend
 
 from dagstorm.graph.pattern import Pattern
-from dagstorm.resampling.job import EFFORT_SHARE, Job
+from dagstorm.resampling.job import Job
 from dagstorm.resampling.stop import Stop
-
-SECONDS_PER_PROCESS = 0.75
-"""The least work that repays starting a process."""
 
 
 def run_resamples(
     job: Job,
     resamples: int,
     threads: int,
-    phases: dict[str, float],
     keep: Callable[[dict[int, Pattern]], None],
 ) -> None:
-    """Hands numbered patterns to `keep` as they are finished. `phases` are those of the whole table's run."""
+    """Hands numbered patterns to `keep` as they are finished."""
     # Asked with a preference for threads, joblib would forget the caller's n_jobs.
     configured = get_active_backend()[1]
-    allowed = threads if configured is None else effective_n_jobs(configured)
-    processes = _useful_processes(job, resamples, allowed, phases)
-    prefer = "processes" if processes > 1 else "threads"
-    backend = get_active_backend(prefer=prefer)[0]
+    backend = get_active_backend(prefer="threads")[0]
     in_threads = getattr(backend, "supports_sharedmem", False)
     is_local = in_threads or isinstance(backend, LokyBackend)
-    usual = (processes if processes > 1 else threads) if is_local else job.options.threads or -1
+    usual = threads if is_local else job.options.threads or -1
     workers = backend.effective_n_jobs(configured or usual)
     # Dask reports all its threads, whatever it is asked for. There, the tasks under way set the limit.
     is_capped = 0 < (configured or 0) < workers
@@ -55,7 +47,9 @@ def run_resamples(
     returns = "generator_unordered" if backend.supports_return_generator else "list"
     outputs: Iterable[dict[int, Pattern]] = ()
     try:
-        outputs = Parallel(workers, prefer=prefer, batch_size=1, pre_dispatch=ahead, return_as=returns)(calls)
+        outputs = Parallel(workers, prefer="threads", batch_size=1, pre_dispatch=ahead, return_as=returns)(
+            calls
+        )
         for patterns in outputs:
             keep(patterns)
     finally:
@@ -66,16 +60,6 @@ def run_resamples(
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 outputs.close()
-
-
-def _useful_processes(job: Job, resamples: int, threads: int, phases: dict[str, float]) -> int:
-    """The search runs on many threads at once. Orientation is Python, which only processes can spread."""
-    orienting = phases.get("orientation", 0)
-    searching = (sum(phases.values()) - orienting) * EFFORT_SHARE
-    if orienting < searching / 2 or multiprocessing.current_process().daemon:
-        return 0
-    seconds = min(orienting * resamples, job.deadline - time.time())
-    return min(threads, int(seconds / SECONDS_PER_PROCESS))
 
 
 def _run(payload: Any, numbers: range, rounds: int, stop: Stop | None) -> dict[int, Pattern]:

@@ -26,6 +26,7 @@ class K2(Method):
     """K2 for a known order: each column takes the best earlier column as a parent while its score rises."""
 
     name = "k2"
+    by_neighbourhoods = True
 
     order: Sequence[Hashable]
     """Every column, causes first."""
@@ -69,6 +70,8 @@ class K2(Method):
 
 @dataclass(frozen=True, kw_only=True)
 class _OrderSearch(Method):
+    by_neighbourhoods = True
+
     population: int = 100
     iterations: int = 200
     patience: int = 20

@@ -24,6 +24,8 @@ class Method(ABC):
     """A search with its settings. Subclasses are frozen dataclasses, so their repr repeats a run."""
 
     name: ClassVar[str]
+    by_neighbourhoods: ClassVar[bool] = False
+    """Whether directions start from the tests of whole parent sets of Hong et al. (2018)."""
 
     def edge_penalty(self, usual: float) -> float:
         """What the score is to charge for each edge, given what `sparsity` asks for."""

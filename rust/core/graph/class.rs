@@ -1,6 +1,6 @@
 //! The equivalence class of a DAG: the arrows that all DAGs which fit equally well have in common.
 
-use super::meek::propagate;
+use super::meek::Rules;
 use super::{Dag, Pdag, Reason};
 use crate::knowledge::Knowledge;
 
@@ -32,7 +32,7 @@ pub fn identify(dag: &Dag, knowledge: &Knowledge, targets: &[usize]) -> Pdag {
         graph.edges[place].decide(reason);
         directed.push(place);
     }
-    propagate(&mut graph, directed, |_, _| true);
+    Rules::new(&graph).propagate(&mut graph, directed, |_, _, _| true);
     graph
 }
 

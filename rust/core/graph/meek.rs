@@ -2,33 +2,50 @@
 
 use super::{Arrow, Edge, Pdag, Reason};
 
-/// Draws all that follows from the arrows at `places`, the earlier ones first, as far as `permits` agrees.
-///
-/// A rule can only start to apply when one of its arrows appears, so each arrow is looked at once.
-pub(super) fn propagate(graph: &mut Pdag, mut places: Vec<usize>, permits: impl Fn(&Pdag, Arrow) -> bool) {
-    let mut open = vec![Vec::new(); graph.nodes()];
-    for (place, edge) in graph.edges.iter().enumerate().filter(|(_, edge)| !edge.is_directed()) {
-        open[edge.from].push((edge.to, place));
-        open[edge.to].push((edge.from, place));
-    }
-    places.reverse();
-    let mut forced = Vec::new();
-    while let Some(place) = places.pop() {
-        let (parent, child) = graph.edges[place].arrow();
-        // Rule 1: parent -> child - next, with parent and next apart.
-        open[child].retain(|&(_, place)| !graph.edges[place].is_directed());
-        let apart = open[child].iter().filter(|&&(next, _)| !graph.adjacent(parent, next));
-        forced.extend(apart.map(|&(next, _)| (child, next)));
-        for corner in graph.shared(parent, child).filter(|corner| !open[corner.0].is_empty()) {
-            triangle_rules(graph, (parent, child), corner, &mut forced);
+/// For each node, its open edges as (neighbour, place).
+pub(super) struct Rules(Vec<Vec<(usize, usize)>>);
+
+impl Rules {
+    pub fn new(graph: &Pdag) -> Self {
+        let mut open = vec![Vec::new(); graph.nodes()];
+        for (place, edge) in graph.edges.iter().enumerate().filter(|(_, edge)| !edge.is_directed()) {
+            open[edge.from].push((edge.to, place));
+            open[edge.to].push((edge.from, place));
         }
-        for arrow in forced.drain(..) {
-            let place = graph.place(arrow.0, arrow.1).expect("the rules direct existing edges");
-            if !graph.edges[place].is_directed() && permits(graph, arrow) {
-                graph.edges[place] = Edge::new(arrow, Reason::Propagation);
-                places.push(place);
+        Self(open)
+    }
+
+    /// Draws all that follows from the arrows at `places`, the earlier ones first, as far as `permits` agrees.
+    /// Gives the place of each new arrow, with that of the arrow that set it off.
+    ///
+    /// A rule can only start to apply when one of its arrows appears, so each arrow is looked at once.
+    pub fn propagate(
+        &mut self,
+        graph: &mut Pdag,
+        mut places: Vec<usize>,
+        permits: impl Fn(&Pdag, usize, Arrow) -> bool,
+    ) -> Vec<(usize, usize)> {
+        let (open, mut forced, mut drawn) = (&mut self.0, Vec::new(), Vec::new());
+        places.reverse();
+        while let Some(trigger) = places.pop() {
+            let (parent, child) = graph.edges[trigger].arrow();
+            // Rule 1: parent -> child - next, with parent and next apart.
+            open[child].retain(|&(_, place)| !graph.edges[place].is_directed());
+            let apart = open[child].iter().filter(|&&(next, _)| !graph.adjacent(parent, next));
+            forced.extend(apart.map(|&(next, _)| (child, next)));
+            for corner in graph.shared(parent, child).filter(|corner| !open[corner.0].is_empty()) {
+                triangle_rules(graph, (parent, child), corner, &mut forced);
+            }
+            for arrow in forced.drain(..) {
+                let place = graph.place(arrow.0, arrow.1).expect("the rules direct existing edges");
+                if !graph.edges[place].is_directed() && permits(graph, place, arrow) {
+                    graph.edges[place] = Edge::new(arrow, Reason::Propagation);
+                    places.push(place);
+                    drawn.push((place, trigger));
+                }
             }
         }
+        drawn
     }
 }
 

@@ -69,7 +69,7 @@ impl Graph {
     }
 
     /// The nodes adjacent to both, each with its edge to `one` and its edge to `other`.
-    pub(super) fn shared(&self, one: usize, other: usize) -> impl Iterator<Item = (usize, Edge, Edge)> + '_ {
+    pub fn shared(&self, one: usize, other: usize) -> impl Iterator<Item = (usize, Edge, Edge)> + '_ {
         // Walking the shorter list keeps hubs cheap.
         let swapped = self.degree(other) < self.degree(one);
         let (short, long) = if swapped { (other, one) } else { (one, other) };
@@ -77,6 +77,21 @@ impl Graph {
             let far = self.edges[self.place(long, node)?];
             Some(if swapped { (node, far, near) } else { (node, near, far) })
         })
+    }
+
+    /// For each node, the lowest node of its connected component.
+    pub fn components(&self) -> Vec<usize> {
+        let mut components = vec![usize::MAX; self.nodes()];
+        for start in 0..self.nodes() {
+            let mut pending = vec![start];
+            while let Some(node) = pending.pop() {
+                if components[node] == usize::MAX {
+                    components[node] = start;
+                    pending.extend(self.links[node].iter().map(|link| link.0));
+                }
+            }
+        }
+        components
     }
 
     /// The nodes that arrows lead to from `start`, itself excluded, found lazily.

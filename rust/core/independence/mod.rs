@@ -2,6 +2,7 @@
 
 mod adjustment;
 mod jackknife;
+pub mod noise;
 mod partial;
 mod residual;
 

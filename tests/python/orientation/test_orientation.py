@@ -10,11 +10,6 @@ import pytest
 
 import dagstorm
 from dagstorm import DataError, Graph, Knowledge, direction, discover, orient, simulate
-from dagstorm.graph.pattern import Reason, identify
-from dagstorm.native import core
-from dagstorm.orientation import orient_pattern
-from dagstorm.scores import Penalties, build_score
-from tables import load
 
 CLEAR = 4
 KINDS = ["linear", "curved", "scaled", "heavy", "rounded", "cyclic", "shift", "threshold"]
@@ -176,19 +171,6 @@ def test_an_edge_in_a_triangle_is_weighed_given_the_common_cause():
     drawn = set(discover(data).graph.directed)
     assert drawn <= set(truth.directed)
     assert len(drawn) >= 0.9 * len(truth.directed)
-
-
-def test_a_false_collider_is_corrected():
-    budget = core.Budget()
-    table = load(chain())
-    c, a, b = (table.schema.columns.index(place) for place in range(3))
-    knowledge = core.Knowledge(3)
-    wrong = identify(np.array([[a, b], [c, b]]), [], knowledge, False)
-    pattern = orient_pattern(
-        wrong, table, build_score("bic", table, Penalties(1, 0), budget), knowledge, budget
-    )
-    assert pattern.arrows.tolist() == [[a, b], [b, c]]
-    assert (pattern.reasons == Reason.NOISE_MODEL).all()
 
 
 def test_filled_cells_are_not_taken_for_noise():

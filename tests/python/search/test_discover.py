@@ -123,7 +123,7 @@ def press_ctrl_c(*_):
 
 
 def test_ctrl_c_in_orientation_keeps_the_search(garden, monkeypatch):
-    monkeypatch.setattr(pipeline, "orient_pattern", press_ctrl_c)
+    monkeypatch.setattr(pipeline, "gather", press_ctrl_c)
     with pytest.raises(KeyboardInterrupt) as caught:
         dagstorm.discover(garden)
     assert caught.value.result.graph == dagstorm.discover(garden, orient=False).graph

@@ -50,7 +50,8 @@ impl Design {
             design.terms.extend(basis.extras(variable).take(most));
             design.extras[variable] = start..design.terms.len();
             design.robust[variable] = if has_robust { start } else { variable };
-            design.own[variable] = if basis.is_dominated(variable) { design.robust[variable] } else { variable };
+            design.own[variable] =
+                if basis.is_dominated(variable) { design.robust[variable] } else { variable };
         }
         let first = design.terms.len();
         for (child, needs) in needs.iter().enumerate() {
