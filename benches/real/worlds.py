@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.signal import lfilter
 from scipy.special import expit
 
 import dagstorm
@@ -97,7 +98,7 @@ def textbook(rng):
             "categorical",
         ]
     )
-    nodes = int(np.exp(rng.uniform(np.log(3), np.log(90))))
+    nodes = int(np.exp(rng.uniform(np.log(3), np.log(90 if rng.random() < 0.9 else 400))))
     degree = min(rng.uniform(1, 8 if model == "gaussian" else 4), 0.7 * (nodes - 1))
     shape, seed = rng.choice(["random", "scale-free"]), int(rng.integers(2**31))
     table, graph = dagstorm.simulate(
@@ -212,6 +213,9 @@ def feedback(rng):
         0, 0.6
     )
     values = (shocks + drift) @ np.linalg.inv(np.eye(nodes) - weights)
+    # Half are read through a slow instrument, in time order.
+    memory = rng.choice([0, rng.uniform(0.3, 0.9)])
+    values = lfilter([np.sqrt(1 - memory**2)], [1, -memory], values, axis=0)
     return World(pd.DataFrame(values + rng.uniform(0, 0.6) * rng.normal(size=values.shape)), arrows)
 
 
@@ -235,6 +239,25 @@ def apparatus(rng):
         signal = sum(effects) + (rng.uniform(0, 0.5) * effects[0] * effects[1] if len(effects) > 1 else 0)
         values[:, node] = signal + rng.uniform(0.05, 0.5) * values[:, node] * np.exp(0.2 * signal)
     return observed(values, arrows, (np.arange(nodes) >= settings) & (np.arange(nodes) < first))
+
+
+def monitoring(rng):
+    """Readings in time order. Each remembers its past, follows its causes after a delay, and shares a load."""
+    nodes, rows = rng.integers(6, 35), rows_of(rng, 300, 4000)
+    arrows, values = random_arrows(rng, nodes, rng.uniform(1.5, 3)), np.zeros((rows, nodes))
+    share = rng.uniform(0.1, 1)
+    loads = lfilter([1], [1, -rng.uniform(0.9, 0.999)], rng.normal(size=(2, rows)))
+    for node in range(nodes):
+        drive = noise(rng, rows, "any") + sum(
+            rng.uniform(0.2, 1.5) * np.roll(curve(rng, cause, 0.3), rng.integers(3))
+            for cause in values.T[arrows[:, node]]
+        )
+        own = unit(lfilter([1], [1, -rng.uniform(0, 0.98)], drive))
+        values[:, node] = own + rng.exponential(share) * unit(loads[rng.integers(2)])
+    values += rng.uniform(0, 0.4) * rng.normal(size=values.shape)
+    for node in np.flatnonzero(rng.random(nodes) < rng.random()):
+        values[:, node] = recorded(rng, values[:, node], ["count", "skewed", "share", "ceiling", "rounded"])
+    return World(pd.DataFrame(values), arrows)
 
 
 def study(rng):
@@ -273,9 +296,10 @@ SIMULATORS = {
     network: ("textbook", 120),
     few_columns: ("textbook", 600),
     rough: ("rough", 250),
-    regulation: ("rough", 80),
-    feedback: ("rough", 80),
-    apparatus: ("rough", 60),
+    regulation: ("regulation", 80),
+    feedback: ("rough", 120),
+    apparatus: ("apparatus", 60),
+    monitoring: ("monitoring", 80),
     study: ("study", 120),
 }
 """Each with the regime that it stands for, and how many tables it gives."""

@@ -33,7 +33,7 @@ const OF_EDGES: [Field<EdgeEvidence>; 14] = [
     ("neighbourhood", |edge| edge.neighbourhood),
 ];
 
-const OF_NODES: [Field<NodeEvidence>; 10] = [
+const OF_NODES: [Field<NodeEvidence>; 11] = [
     ("values", |node| node.shape.values),
     ("rows", |node| node.shape.rows),
     ("mode", |node| node.shape.mode),
@@ -41,6 +41,7 @@ const OF_NODES: [Field<NodeEvidence>; 10] = [
     ("is_few_valued", |node| node.shape.is_few_valued.into()),
     ("skewness", |node| node.shape.skewness),
     ("kurtosis", |node| node.shape.kurtosis),
+    ("serial", |node| node.shape.serial),
     ("log_p", |node| node.log_p),
     ("gain", |node| node.gain),
     ("component", |node| node.component as f64),

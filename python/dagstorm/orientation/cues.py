@@ -17,6 +17,7 @@ _WEAK = 4.0
 """Edges up to this strength are counted, to tell how many of them are chance."""
 _LOG_LEVEL = math.log(1e-3)
 _PAIRS_AT_ONCE = 1 << 20
+_MOST_COMPARED = 256
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ def proofs(evidence: Evidence, knowledge: core.Knowledge) -> Proofs:
     _, strengths, sources = core.derive(evidence.arrows, own, turning, np.zeros(len(own), bool), knowledge)
     terms = {
         "collider": damped(collider),
+        "any collider": edges["observed"] * np.tanh(turning) * expit(weakest + 1),
         "linear collider": damped(np.minimum(collider, np.maximum(edges["linear_turning"], 0))),
         "propagation": damped(strengths * (sources[:, 0] >= 0)),
         "additive noise": damped(noise) * is_plain,
@@ -157,7 +159,25 @@ def context(evidence: Evidence) -> Terms:
         "ordered": np.sqrt(over_nodes(is_ordered)),
         "spikes": np.sqrt(over_nodes(has_no_density * (1 - nodes["is_few_valued"]))),
         "rounded": np.sqrt(over_nodes(is_rounded)),
+        "plain columns": over_nodes(nodes["gain"] == 0) ** 4 * np.log(np.minimum(sizes, 200)),
+        "serial": over_edges(np.maximum(nodes["serial"][evidence.arrows].min(axis=1) - 0.2, 0)),
+        "close ties": over_edges(-np.expm1(-2 * np.maximum(edges["marginal"], 0) / evidence.rows)),
+        "related pairs": over_nodes(_related_share(evidence)),
+        "flat columns": over_nodes((nodes["kurtosis"] < 2.2) * (nodes["is_few_valued"] == 0)),
+        "long tails": over_nodes((nodes["kurtosis"] > 5) * (nodes["is_few_valued"] == 0)),
     }
+
+
+def _related_share(evidence: Evidence) -> Floats:
+    """For each variable, the share of its component with which it is plainly correlated."""
+    component = evidence.nodes["component"]
+    if evidence.correlation is None:
+        return np.zeros(len(component))
+    step = math.ceil(len(component) / _MOST_COMPARED)
+    is_own = component[:, None] == component[::step]
+    is_related = (np.abs(evidence.correlation[::step].T) > max(0.1, 3 / math.sqrt(evidence.rows))) & is_own
+    share: Floats = is_related.sum(axis=1) / np.maximum(is_own.sum(axis=1), 1)
+    return share
 
 
 def existence(evidence: Evidence) -> Terms:
@@ -173,6 +193,7 @@ def existence(evidence: Evidence) -> Terms:
         np.maximum(edges["separated"], 0),
         np.bincount(evidence.arrows.ravel())[evidence.arrows],
     )
+    closeness, sureness = (_share_of_best(evidence, gain) for gain in (edges["marginal"], edges["separated"]))
     return {
         "constant": np.ones(len(strength)),
         "no accident": np.clip(strength + chance_offset(evidence), -4, 8) / 4,
@@ -181,9 +202,21 @@ def existence(evidence: Evidence) -> Terms:
         "explained away": straight
         * np.log((np.maximum(edges["marginal"], linear) + 1) / (separated + 1)).clip(0, 6)
         / 3,
+        "closest for either": closeness.max(axis=1),
+        "closest for both": closeness.min(axis=1),
+        "surest for either": sureness.max(axis=1),
+        "surest for both": sureness.min(axis=1),
         "triangles": np.log1p(edges["triangles"]),
         "neighbours": np.log(degrees.min(axis=1)),
     }
+
+
+def _share_of_best(evidence: Evidence, gains: Floats) -> Floats:
+    """Each edge's gain against the best at each of its ends. An indirect tie is weaker than its links."""
+    gains, best = np.maximum(gains, 0)[:, None] + 1, np.zeros(len(evidence.gaps))
+    np.maximum.at(best, evidence.arrows, gains)
+    shares: Floats = gains / best[evidence.arrows]
+    return shares
 
 
 def expit(log_odds: Floats) -> Floats:

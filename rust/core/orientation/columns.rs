@@ -4,7 +4,9 @@ use crate::basis::Basis;
 use crate::data::{Moments, Numbers};
 use crate::graph::Pdag;
 use crate::run::Run;
-use crate::vectors::{dot, subtract};
+use crate::vectors::{dot, subtract, sum};
+
+const SERIAL_ROWS: usize = 512;
 
 /// None of this depends on a column's units, sign or offset.
 #[derive(Clone, Copy, Debug, Default)]
@@ -19,6 +21,8 @@ pub struct Shape {
     pub is_few_valued: bool,
     pub skewness: f64,
     pub kurtosis: f64,
+    /// The correlation of each of the first rows with the next. Zero for a category.
+    pub serial: f64,
 }
 
 /// Each variable's shape and, if `with_scores`, the correlations of the variables' normal scores.
@@ -62,6 +66,7 @@ pub fn survey(
             is_few_valued: basis.few_values(variable).is_some(),
             skewness,
             kurtosis,
+            serial: basis.profile(variable).map_or(0.0, |_| serial_correlation(basis, variable)),
         };
         (shape, scores)
     });
@@ -84,6 +89,14 @@ pub fn survey(
         shapes,
         Some(Moments::of(&Numbers::by_column(&cells, count, size), &vec![0.0; size], &vec![1.0; size], run)),
     )
+}
+
+fn serial_correlation(basis: Basis, variable: usize) -> f64 {
+    let mut values = vec![0.0; basis.data.rows().min(SERIAL_ROWS)];
+    basis.robust_line(variable).read(basis.data, 0..values.len(), &mut values);
+    let mean = sum(&values) / values.len() as f64;
+    values.iter_mut().for_each(|value| *value -= mean);
+    dot(&values[1..], &values[..values.len() - 1]) / dot(&values, &values).max(1e-9)
 }
 
 /// The values for a category's levels that go best with some other columns, by the power method.

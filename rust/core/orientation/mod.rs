@@ -7,6 +7,7 @@ mod neighbourhoods;
 mod noise;
 mod sample;
 mod structure;
+mod turning;
 
 use std::sync::Arc;
 
@@ -15,9 +16,10 @@ pub use noise::{Model, Verdict};
 pub use structure::Support;
 
 use self::noise::NoiseModels;
+use self::turning::Turning;
 use crate::basis::Basis;
 use crate::data::{Moments, spread_rows};
-use crate::graph::{Arrow, Parents, Pdag, WorkingDag};
+use crate::graph::{Arrow, Pdag, WorkingDag};
 use crate::knowledge::Knowledge;
 use crate::run::Run;
 use crate::score::{FamilyModel, Linear, Penalties, Score};
@@ -26,9 +28,8 @@ use crate::score::{FamilyModel, Linear, Penalties, Score};
 const MOST_CELLS: usize = 1 << 22;
 const LEAST_ROWS: usize = 400;
 const MOST_RANKED: usize = 512;
-/// A turn must gain this much log-likelihood.
-const LEAST_GAIN: f64 = 3.0;
-const MOST_SWEEPS: usize = 20;
+/// A noise can look normal by chance when it is read backwards, but not so many of them.
+const MANY_PLAIN: isize = 6;
 
 #[derive(Clone, Debug, Default)]
 pub struct EdgeEvidence {
@@ -115,68 +116,23 @@ impl Inquiry<'_> {
     }
 
     fn by_noise(&self, models: &NoiseModels, dag: &mut WorkingDag, evidence: &mut Evidence, run: &Run) {
+        let Evidence { edges, nodes, .. } = evidence;
+        self.describe_nodes(models, dag, nodes, run);
+        // Where many noises are all normal and all relations straight, there is nothing more to learn.
+        let mut plain_nodes = vec![0; nodes.len()];
+        for node in nodes.iter() {
+            plain_nodes[node.component] += if node.gain == 0.0 { 1 } else { -(nodes.len() as isize) };
+        }
+        let is_telling = |&place: &usize| plain_nodes[nodes[edges[place].arrow.0].component] < MANY_PLAIN;
+        let places: Vec<usize> = (0..edges.len()).filter(is_telling).collect();
+        let mut turning = Turning { models, knowledge: self.knowledge, dag, edges, run };
         if self.by_neighbourhoods {
-            let claims = neighbourhoods::direct(
-                models,
-                self.knowledge,
-                dag,
-                &evidence.edges.iter().map(|edge| edge.arrow).collect::<Vec<_>>(),
-                run,
-            );
-            for (edge, (arrow, strength)) in evidence.edges.iter_mut().zip(claims) {
-                (edge.arrow, edge.neighbourhood) = (arrow, strength);
-            }
+            turning.by_neighbourhoods();
+        } else {
+            turning.within_class(&places);
         }
-        self.describe_nodes(models, dag, &mut evidence.nodes, run);
-        // Where every noise is normal and every relation straight, there is nothing more to learn.
-        let mut is_telling = vec![false; evidence.nodes.len()];
-        evidence.nodes.iter().for_each(|node| is_telling[node.component] |= node.gain != 0.0);
-        let mut waiting: Vec<usize> = (0..evidence.edges.len()).collect();
-        waiting.retain(|&place| is_telling[evidence.nodes[evidence.edges[place].arrow.0].component]);
-        let mut has_turned = false;
-        for sweep in 1..=MOST_SWEEPS {
-            let weigh = |dag: &WorkingDag, arrow @ (parent, child): Arrow| {
-                let others: Parents =
-                    dag.parents(child).iter().copied().filter(|&other| other != parent).collect();
-                let is_open = !self.knowledge.directs(parent, child)
-                    && !models.is_target(parent)
-                    && !models.is_target(child);
-                if is_open && run.must_stop().is_none() {
-                    models.weigh(arrow, dag.parents(parent), &others)
-                } else {
-                    Verdict::default()
-                }
-            };
-            let verdicts = run.map_in_batches(&waiting, |&place| weigh(dag, evidence.edges[place].arrow));
-            waiting.iter().zip(verdicts).for_each(|(&place, verdict)| evidence.edges[place].noise = verdict);
-            // The clearest first, and one at each node, since a turn changes what the edges beside it are given.
-            let loss = |edge: &EdgeEvidence| edge.noise.evidence + edge.noise.gaussian + edge.neighbourhood;
-            let is_wrong =
-                |edge: &EdgeEvidence| edge.noise.holds() && edge.noise.evidence.max(loss(edge)) < -LEAST_GAIN;
-            let mut wrong: Vec<usize> = (0..evidence.edges.len())
-                .filter(|&place| sweep < MOST_SWEEPS && is_wrong(&evidence.edges[place]))
-                .collect();
-            wrong.sort_by(|&a, &b| loss(&evidence.edges[a]).total_cmp(&loss(&evidence.edges[b])));
-            let mut is_changed = vec![false; evidence.nodes.len()];
-            for place in wrong {
-                let edge = &mut evidence.edges[place];
-                let (parent, child) = edge.arrow;
-                if !is_changed[parent] && !is_changed[child] && dag.turn(edge.arrow, self.knowledge) {
-                    (edge.arrow, edge.neighbourhood) = ((child, parent), -edge.neighbourhood);
-                    (is_changed[parent], is_changed[child], has_turned) = (true, true, true);
-                }
-            }
-            let is_beside = |&place: &usize| {
-                is_changed[evidence.edges[place].arrow.0] || is_changed[evidence.edges[place].arrow.1]
-            };
-            waiting = (0..evidence.edges.len()).filter(is_beside).collect();
-            if waiting.is_empty() {
-                break;
-            }
-        }
-        if has_turned {
-            self.describe_nodes(models, dag, &mut evidence.nodes, run);
-        }
+        turning.settle(places);
+        self.describe_nodes(models, dag, nodes, run);
     }
 
     fn describe_nodes(&self, models: &NoiseModels, dag: &WorkingDag, nodes: &mut [NodeEvidence], run: &Run) {

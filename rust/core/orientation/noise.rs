@@ -83,6 +83,12 @@ impl<'a> NoiseModels<'a> {
         !is_few_valued && spike < SPIKE + 3.0 * (mode / rows).sqrt()
     }
 
+    /// Whether every row counts for the families of `children` among `others`.
+    pub fn is_whole(&self, children: &[usize], others: &[usize]) -> bool {
+        children.iter().chain(others).all(|&member| self.shared.basis.data.imputed_of(member).is_none())
+            && children.iter().all(|&child| !self.is_target[child])
+    }
+
     /// On the rows that count for the families of `children` among `others`, if they are enough.
     pub fn on_rows<T>(
         &self,
@@ -91,9 +97,7 @@ impl<'a> NoiseModels<'a> {
         work: impl FnOnce(&Sample) -> T,
     ) -> Option<T> {
         let Sample { basis, score, has_ties, .. } = self.shared;
-        let is_whole = children.iter().chain(others).all(|&member| basis.data.imputed_of(member).is_none())
-            && children.iter().all(|&child| !self.is_target[child]);
-        let own = (!is_whole).then(|| {
+        let own = (!self.is_whole(children, others)).then(|| {
             Sample::new(basis, score, basis.data.family_rows(children, others, self.most_rows), has_ties)
         });
         let sample = own.as_ref().unwrap_or(&self.shared);
@@ -150,9 +154,15 @@ fn between_numbers(sample: &Sample, (parent, child): Arrow, above: &[usize], bel
         let by_lines = lead(&|description| description.line_shape) / sample.rows.len() as f64;
         Verdict { evidence, log_p, model, by_lines, gaussian: lead(&|description| description.gaussian) }
     };
-    // The richer model only where the plainer fails: a line with uniform noise, read backwards, fits it.
+    // The richer model only where it does better: a line with uniform noise, read backwards, fits it.
     let (additive, scaled) = (by(Model::Additive, |own| own.additive), by(Model::Scaled, |own| own.scaled));
-    if additive.holds() || !scaled.holds() { additive } else { scaled }
+    let best = |fit: fn(&Description) -> Fit| {
+        let total =
+            |side: &[Description; 2]| side.iter().map(|own| own.gaussian + fit(own).gain).sum::<f64>();
+        total(&forward).max(total(&backward))
+    };
+    let is_enough = additive.holds() && best(|own| own.scaled) <= best(|own| own.additive);
+    if is_enough || !scaled.holds() { additive } else { scaled }
 }
 
 /// Shifts of a normal noise make a mixture, and cutting a normal cause into classes leaves none normal.

@@ -8,7 +8,7 @@ use super::entropy::{negentropy, smooth_negentropy};
 use crate::basis::{Basis, Feature, Scale, Term};
 use crate::graph::Parents;
 use crate::independence::noise::{Features, test_noise};
-use crate::model::{Form, Law, LeastSquares, Mechanism, Noise};
+use crate::model::LeastSquares;
 use crate::score::FamilyModel;
 use crate::vectors::{dot, subtract, sum};
 
@@ -36,7 +36,7 @@ pub struct Description {
     pub line_shape: f64,
     /// The least negentropy on any scale.
     pub least_shape: f64,
-    /// The better of the line and the score's own mechanism.
+    /// The best of the line, of curves, and of curves on a robust scale.
     pub additive: Fit,
     /// That, or the same with a noise whose scale varies. It is tried only where the first fails its test.
     pub scaled: Fit,
@@ -55,7 +55,16 @@ pub struct Sample<'a> {
 struct Columns {
     /// The variable's own line, and a category's further levels.
     lines: Vec<Vec<f64>>,
+    robust: Option<Robust>,
     probes: OnceLock<Features>,
+    curves: OnceLock<Features>,
+}
+
+/// A long-tailed number on its robust scale.
+struct Robust {
+    values: Vec<f64>,
+    /// The log Jacobian against its own line. It is not finite if the scale only winsorises.
+    slopes: f64,
 }
 
 /// The log p-value above which a noise counts as independent.
@@ -74,9 +83,32 @@ impl<'a> Sample<'a> {
             let lines = [self.basis.line(variable)].into_iter().chain(levels);
             Columns {
                 lines: lines.map(|term| term.evaluate(self.basis.data, &self.rows)).collect(),
+                robust: self.basis.of(variable).robust.map(|scale| self.robust(variable, scale)),
                 probes: OnceLock::new(),
+                curves: OnceLock::new(),
             }
         })
+    }
+
+    fn robust(&self, variable: usize, scale: Scale) -> Robust {
+        let values = self.basis.data.gather(variable, &self.rows);
+        let unit = self.basis.profile(variable).expect("it is a number").deviation.ln() * values.len() as f64;
+        let slopes = if scale.asinh { sum(&scale.log_slopes(&values)) + unit } else { f64::NAN };
+        Robust { values: scale.mapped(&values), slopes }
+    }
+
+    /// Orthonormal. A category has none, as its levels are all among its lines.
+    fn curves(&self, variable: usize) -> &[Vec<f64>] {
+        let make = || {
+            let curves =
+                self.basis.of(variable).further.iter().filter(|feature| matches!(feature, Feature::Curve(_)));
+            Features::new(
+                curves
+                    .map(|curve| Term::of(variable, curve.clone()).evaluate(self.basis.data, &self.rows))
+                    .collect(),
+            )
+        };
+        &self.columns(variable).curves.get_or_init(make).0
     }
 
     fn probes(&self, variable: usize) -> &Features {
@@ -118,44 +150,83 @@ impl<'a> Sample<'a> {
         let (line_shape, shape) = (smooth_negentropy(&noise), negentropy(&noise, has_ties));
         let (mut additive, mut least_shape) = (Fit { gain: shape, shape, log_p: 0.0 }, shape);
 
-        let form = Form { noise: Noise::Gaussian, ..self.score.form(child, parents) };
-        let is_own = |scale: Scale| scale.step().is_some() && scale.bounds == Scale::IDENTITY.bounds;
-        let is_line = |term: &Term| match term.0[..] {
-            [(_, Feature::Scaled(scale))] => is_own(scale),
-            [(_, Feature::Level(_))] => true,
-            _ => false,
-        };
-        if !(is_own(form.scale) && form.terms.iter().all(is_line)) {
-            let data = self.basis.data;
-            let further =
-                (form.terms.len() + 1).saturating_sub(line.rank()) + 2 * usize::from(form.scale.asinh);
-            let slopes = sum(&form.scale.log_slopes(&data.gather(child, &self.rows)));
-            let mechanism = Mechanism::fit(form, child, parents, data, &self.rows);
-            let (Law::Gaussian(law), Some(profile)) = (&mechanism.law, self.basis.profile(child)) else {
-                unreachable!("it is a number")
-            };
-            let own = mechanism.residuals(data, &self.rows).swap_remove(0);
-            let shape = negentropy(&own, has_ties);
-            let likelihood = slopes + rows * (profile.deviation / law.deviation.max(1e-9)).ln();
-            let gain = likelihood - gaussian + shape - price * further as f64;
-            least_shape = least_shape.min(shape);
-            if gain > additive.gain {
-                (additive, noise) = (Fit { gain, shape, log_p: 0.0 }, own);
-            }
-        }
         let probes: Vec<&Features> = parents.iter().map(|&parent| self.probes(parent)).collect();
         let test = |noise: &[f64]| {
             if probes.is_empty() { 0.0 } else { test_noise(&Features::of_noise(noise), &probes).log_p }
         };
         additive.log_p = test(&noise);
+        // The score gives curves only to the children that it takes to need them, which would favour its own
+        // direction. Here both directions choose from the same terms.
+        let products = self.products(child, parents);
+        let is_bent = additive.log_p < LOG_LEVEL / 2.0 || !products.is_empty();
+        let drawn_in = self.columns(child).robust.as_ref().filter(|robust| robust.slopes.is_finite());
+        let on_own_scale = is_bent.then(|| (self.columns(child).lines[0].clone(), 0.0));
+        let on_robust_scale = drawn_in.map(|robust| (robust.values.clone(), robust.slopes - 2.0 * price));
+        for (mut own, slopes) in on_own_scale.into_iter().chain(on_robust_scale) {
+            let further = self.fit_curves(line.clone(), &mut own, parents, &products);
+            let likelihood = standardise(&mut own) + slopes;
+            let shape = negentropy(&own, has_ties);
+            let gain = likelihood - gaussian + shape - price * further as f64;
+            least_shape = least_shape.min(shape);
+            if gain > additive.gain {
+                (additive, noise) = (Fit { gain, shape, log_p: test(&own) }, own);
+            }
+        }
         let mut scaled = additive;
-        if additive.log_p < LOG_LEVEL {
+        if additive.log_p < LOG_LEVEL / 2.0 {
             let (gain, terms) = rescale(&mut noise, &probes);
             let shape = negentropy(&noise, has_ties);
             let gain = additive.gain - additive.shape + gain + shape - price * terms as f64;
             scaled = if gain > additive.gain { Fit { gain, shape, log_p: test(&noise) } } else { additive };
         }
         Description { gaussian, line_shape, least_shape, additive, scaled }
+    }
+
+    /// The columns of the products in the score's own mechanism.
+    fn products(&self, child: usize, parents: &[usize]) -> Vec<Vec<f64>> {
+        if !self.score.joint_parents(child).iter().any(|pair| pair.iter().all(|one| parents.contains(one))) {
+            return Vec::new();
+        }
+        let terms = self.score.form(child, parents).terms;
+        terms
+            .iter()
+            .filter(|term| term.0.len() > 1)
+            .map(|term| term.evaluate(self.basis.data, &self.rows))
+            .collect()
+    }
+
+    /// Leaves in `response` its residual on `fit` and on the terms that pay BIC's price, and counts those.
+    fn fit_curves(
+        &self,
+        mut fit: LeastSquares,
+        response: &mut [f64],
+        parents: &[usize],
+        products: &[Vec<f64>],
+    ) -> usize {
+        let (rows, lines) = (response.len() as f64, fit.rank());
+        fit.residualise(response);
+        let pays =
+            |loading: f64, response: &[f64]| loading * loading > dot(response, response) * rows.ln() / rows;
+        // A robust line and a product lie close to the lines, whereas the curves are orthogonal to them.
+        let robust = parents.iter().filter_map(|&parent| self.columns(parent).robust.as_ref());
+        for column in robust.map(|robust| &robust.values).chain(products) {
+            let mut own = column.clone();
+            fit.residualise(&mut own);
+            if pays(dot(&own, response) / dot(&own, &own).sqrt(), response) && fit.push(own) {
+                fit.residualise(response);
+            }
+        }
+        let mut waiting: Vec<&Vec<f64>> = parents.iter().flat_map(|&parent| self.curves(parent)).collect();
+        loop {
+            let (taken, left): (Vec<_>, _) =
+                waiting.into_iter().partition(|curve| pays(dot(curve, response), response));
+            if taken.is_empty() {
+                return fit.rank() - lines;
+            }
+            taken.into_iter().for_each(|curve| _ = fit.push(curve.clone()));
+            fit.residualise(response);
+            waiting = left;
+        }
     }
 }
 
