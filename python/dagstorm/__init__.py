@@ -9,6 +9,7 @@ __version__: str
 if TYPE_CHECKING:
     from dagstorm.api.bootstrap import bootstrap
     from dagstorm.api.discover import discover, score
+    from dagstorm.api.effect import effect
     from dagstorm.api.orientation import direction, orient
     from dagstorm.api.screening import sppc
     from dagstorm.data import Covariance
@@ -16,12 +17,13 @@ if TYPE_CHECKING:
     from dagstorm.graph import Comparison, Graph, compare
     from dagstorm.io.tables import read_table
     from dagstorm.knowledge import Knowledge, Tier
-    from dagstorm.result import Effect, Fit, Interrupted, Result, load
+    from dagstorm.model import Effect, Model
+    from dagstorm.result import Fit, Interrupted, Result, load
     from dagstorm.scores.discrete import BDeu
     from dagstorm.search.k2 import K2, K2BSO, K2GA, K2Random
     from dagstorm.search.mcfhh import MCFHH
     from dagstorm.search.screening import SearchSpaces
-    from dagstorm.simulation import example, simulate
+    from dagstorm.simulation import example, network, simulate
 else:
 
     def __getattr__(name: str) -> object:
@@ -59,7 +61,10 @@ _HOMES = {
     "direction": "api.orientation",
     "orient": "api.orientation",
     "bootstrap": "api.bootstrap",
-    "Effect": "result",
+    "effect": "api.effect",
+    "Effect": "model",
+    "Model": "model",
+    "network": "simulation",
     "Fit": "result",
     "Result": "result",
     "load": "result",
@@ -86,6 +91,7 @@ __all__ = [
     "K2Random",
     "Knowledge",
     "KnowledgeError",
+    "Model",
     "Result",
     "SearchSpaces",
     "Tier",
@@ -93,8 +99,10 @@ __all__ = [
     "compare",
     "direction",
     "discover",
+    "effect",
     "example",
     "load",
+    "network",
     "orient",
     "read_table",
     "score",

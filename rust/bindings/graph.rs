@@ -55,7 +55,7 @@ fn pattern<'py>(py: Python<'py>, graph: &Pdag) -> NewPattern<'py> {
 }
 
 #[pyclass(frozen, module = "dagstorm._core", name = "Pdag")]
-struct Graph(Pdag);
+pub struct Graph(pub Pdag);
 
 impl Graph {
     fn dag(&self) -> Dag {
@@ -88,8 +88,12 @@ impl Graph {
         self.0.descendants(node).collect()
     }
 
-    fn possible_parents(&self, siblings: Vec<usize>, most: usize) -> Option<Vec<Vec<usize>>> {
-        graph::possible_parents(&self.0, &siblings, most)
+    fn separated(&self, one: usize, other: usize, given: Vec<usize>) -> bool {
+        graph::separated(&self.0, one, other, &given)
+    }
+
+    fn adjustment_set(&self, source: usize, target: usize) -> Option<Vec<usize>> {
+        graph::adjustment_set(&self.0, source, target)
     }
 
     /// The added, missing, reversed and undecided edges.

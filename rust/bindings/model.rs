@@ -5,12 +5,14 @@ use dagstorm::graph::Dag;
 use dagstorm::model::{self, Form, Gaussian, Law, Noise};
 use dagstorm::run::Run;
 use numpy::{PyArray1, PyArray2};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::budget::Budget;
 use crate::convert::column_matrix;
 use crate::dataset::Dataset;
 use crate::independence::Data;
+use crate::plain::Plain;
 
 /// The model that a score chose for each family of a DAG. Unlike the score, this is small.
 #[pyclass(frozen, module = "dagstorm._core")]
@@ -21,18 +23,16 @@ pub struct Forms {
 
 #[pymethods]
 impl Forms {
-    /// With a straight regression for each of the first `numbers` variables that has terms, whatever its noise,
-    /// and nothing to fit for the others. That is all that slopes need.
-    fn linearised(&self, numbers: usize) -> Self {
-        let linearise = |(child, form): (usize, &Form)| {
-            let has_slopes = child < numbers && form.scale.step().is_some();
-            Form {
-                noise: Noise::Gaussian,
-                terms: if has_slopes { form.terms.clone() } else { Vec::new() },
-                ..form.clone()
-            }
-        };
-        Self { dag: self.dag.clone(), forms: self.forms.iter().enumerate().map(linearise).collect() }
+    /// With a discrete law for every variable that has few values, so that samples take only those.
+    fn discretised(&self, py: Python<'_>, dataset: &Dataset) -> PyResult<Self> {
+        dataset.with(py, |basis| {
+            let discretise = |(child, form): (usize, &Form)| match basis.few_values(child) {
+                Some(_) if self.dag.parents(child).is_empty() => Form::table(&[]),
+                Some(_) if form.noise == Noise::Gaussian => Form { noise: Noise::Logistic, ..form.clone() },
+                _ => form.clone(),
+            };
+            Ok(Self { dag: self.dag.clone(), forms: self.forms.iter().enumerate().map(discretise).collect() })
+        })
     }
 }
 
@@ -49,6 +49,16 @@ fn on_all_rows<T: Send>(
 
 #[pymethods]
 impl Mechanism {
+    /// From `plain`. It reads a table of its parents and then the child.
+    #[new]
+    fn new(law: Plain, parents: usize) -> PyResult<Self> {
+        law.checked(parents).map(Self).ok_or_else(|| PyValueError::new_err("its parts do not fit each other"))
+    }
+
+    fn plain(&self) -> Plain {
+        Plain::of(&self.0)
+    }
+
     #[getter]
     fn parents(&self) -> Vec<usize> {
         self.0.parents.clone()
@@ -85,6 +95,22 @@ impl Mechanism {
         column_matrix(py, &on_all_rows(py, dataset, |data, rows| self.0.predict(data, rows))?)
     }
 
+    /// A continuous child in each row, were its standardised noise this.
+    fn at_noise<'py>(
+        &self,
+        py: Python<'py>,
+        dataset: &Dataset,
+        noise: f64,
+    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        let Law::Gaussian(law) = &self.0.law else {
+            return Err(PyValueError::new_err("the child is discrete"));
+        };
+        Ok(PyArray1::from_vec(
+            py,
+            on_all_rows(py, dataset, |data, rows| law.with_noise(|| noise, data, rows))?,
+        ))
+    }
+
     fn sample<'py>(
         &self,
         py: Python<'py>,
@@ -106,7 +132,11 @@ fn fit_mechanisms(py: Python<'_>, forms: &Forms, data: Data, budget: &Budget) ->
     match data {
         Data::Rows(dataset) => dataset.with(py, |basis| {
             let fit = |child: usize| {
-                let rows = basis.data.family_rows(&[child], dag.parents(child), usize::MAX);
+                let mut rows = basis.data.family_rows(&[child], dag.parents(child), usize::MAX);
+                if rows.len() <= dag.parents(child).len() + 1 {
+                    // Imputed and set cells are the last resort of a family that was hardly ever seen whole.
+                    rows = (0..basis.data.rows()).collect();
+                }
                 Mechanism(model::Mechanism::fit(
                     forms[child].clone(),
                     child,

@@ -7,6 +7,7 @@
 pub mod basis;
 pub mod confirmation;
 pub mod data;
+pub mod effect;
 pub mod error;
 pub mod graph;
 pub mod independence;

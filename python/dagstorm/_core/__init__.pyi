@@ -2,6 +2,7 @@
 from ._budget import *
 from ._dataset import *
 from ._discrete import *
+from ._effect import *
 from ._graph import *
 from ._independence import *
 from ._k2 import *

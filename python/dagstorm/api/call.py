@@ -48,7 +48,7 @@ class Call:
         # Rows are copied before the search, so that the time limit covers the copying.
         retained = RetainedStatistics(table, scoring, wants_rows=options.orient)
         learned = learn(table, scoring, constraints, options, budget, self.progress)
-        weights, fit = retained.about(learned.pattern.arrows, table, budget.remaining)
+        weights, fit, model = retained.about(learned.pattern.arrows, table, budget.remaining)
         self.result = Result(
             score=learned.score,
             stopped=learned.stopped,
@@ -67,6 +67,8 @@ class Call:
             _heuristics=learned.heuristics,
             _weights=weights,
             _fit=fit,
+            _model=model,
+            _evidence=retained.evidence(table.rows),
         )
         if learned.stopped == "interrupted":
             raise KeyboardInterrupt

@@ -4,12 +4,14 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
+from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dagstorm.errors import DataError
-from dagstorm.names import list_unknown
+from dagstorm.names import list_unknown, with_suggestion
 from dagstorm.native import Floats, Indices
 
 if TYPE_CHECKING:
@@ -68,6 +70,39 @@ class Schema:
     def name(self, variable: int) -> Hashable:
         return self.names[self.columns[variable]]
 
+    def variable(self, name: Hashable) -> int:
+        if name not in self.names:
+            raise DataError(f"there is no column {with_suggestion(name, self.names)}")
+        if (place := self.names.index(name)) not in self.columns:
+            raise DataError(
+                f"column {name!r} was set aside, as a constant, an identifier or a column that others determine: "
+                "use keep=, or exclude= those others"
+            )
+        return self.columns.index(place)
+
+    def origin(self, variable: int) -> float:
+        """The number that code 0 of a flag stands for. 0 for any other variable."""
+        return self._flags.get(variable, (0.0, 1.0))[0]
+
+    def step(self, variable: int) -> float:
+        """How far a flag rises from code 0 to code 1. 1 for any other variable."""
+        first, second = self._flags.get(variable, (0.0, 1.0))
+        return second - first
+
+    @cached_property
+    def _flags(self) -> dict[int, tuple[float, float]]:
+        """Of two labels that are not numbers, the later in the alphabet counts as 1: "yes", "true", "treated"."""
+        flags = {}
+        for variable in range(self.numbers, len(self.columns)):
+            found, order = self.labels[self.columns[variable]]
+            if len(order) == 2:
+                first, second = (found[place] for place in order)
+                if not (isinstance(first, Real) and isinstance(second, Real)):
+                    first = (str(first).casefold(), str(first)) > (str(second).casefold(), str(second))
+                    second = not first
+                flags[variable] = float(first), float(second)
+        return flags
+
     def select(self, variables: list[int]) -> "Schema":
         columns = [self.columns[variable] for variable in variables]
         return replace(self, columns=columns, numbers=sum(variable < self.numbers for variable in variables))
@@ -97,27 +132,25 @@ class Schema:
             else:
                 values = pd.to_numeric(cells, errors="coerce")
             out[:] = values.to_numpy(np.float64, na_value=np.nan)
-            if len(unread := np.flatnonzero(np.isnan(out) & cells.notna().to_numpy())):
-                expected = "one of its levels" if variable.levels else "a number"
+            if len(unread := np.flatnonzero(~np.isfinite(out) & cells.notna().to_numpy())):
+                expected = "one of its levels" if variable.levels else "a finite number"
                 raise DataError(
                     f"column {cells.name!r} has {cells.iloc[unread[0]]!r} in row {unread[0] + 1}, "
                     f"which is not {expected}"
                 )
         return encoded
 
-    def decode(self, encoded: Floats) -> "pd.DataFrame":
-        """The reverse of `encode`, with the columns in the user's order."""
+    def decode(self, encoded: Floats | list[NDArray[Any]]) -> "pd.DataFrame":
+        """The reverse of `encode`, of a matrix or a list of its columns. They come in the user's order."""
         import pandas as pd
 
-        columns: dict[Hashable, Any] = {}
-        for variable, values in sorted(
-            zip(self.variables, encoded.T, strict=True), key=lambda pair: pair[0][0]
-        ):
-            name = self.names[variable.column]
-            columns[name] = values
+        columns: dict[int, Any] = {}
+        listed = encoded if isinstance(encoded, list) else encoded.T
+        for variable, values in zip(self.variables, listed, strict=True):
+            columns[variable.column] = values
             if variable.levels:
-                codes = np.nan_to_num(values, nan=-1).round().astype(np.int64)
-                columns[name] = pd.Categorical.from_codes(
-                    codes, pd.Index(variable.levels, tupleize_cols=False)
-                )
-        return pd.DataFrame(columns)
+                codes = np.nan_to_num(values, nan=-1).round().astype(np.int64) if values.dtype.kind == "f" else values
+                levels = pd.Index(list(variable.levels), tupleize_cols=False)
+                columns[variable.column] = pd.Categorical.from_codes(codes, levels, variable.kind is Kind.NUMBER)
+        frame = pd.DataFrame(dict(sorted(columns.items())), copy=False)
+        return frame.set_axis(pd.Index([self.names[place] for place in sorted(columns)], tupleize_cols=False), axis=1)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from dagstorm.checks import column_names
 from dagstorm.errors import DataError
 from dagstorm.files import FilePath, write_atomically
 from dagstorm.graph.pattern import Pattern
@@ -106,6 +107,18 @@ class Graph:
 
     def ancestors(self, node: Hashable) -> tuple[Hashable, ...]:
         return self._mirror.descendants(node)
+
+    def separated(self, a: Hashable, b: Hashable, given: Iterable[Hashable] = ()) -> bool:
+        """Whether `given` d-separates the two, however the undirected edges are directed."""
+        ends, places = self._ends(a, b), [self._place(node) for node in column_names(given) or ()]
+        if clash := set(ends).intersection(places):
+            raise ValueError(f"{self._nodes[clash.pop()]!r} is one of the two nodes, and so cannot be given")
+        return self.native.separated(*ends, places)
+
+    def adjustment_set(self, source: Hashable, target: Hashable) -> tuple[Hashable, ...] | None:
+        """Nodes whose adjustment gives the total effect however the undirected edges are directed, or None."""
+        places = self.native.adjustment_set(*self._ends(source, target))
+        return None if places is None else self._names(places)
 
     def to_dag(self) -> "Graph":
         """Directs the undirected edges without a cycle and, if that can be done, without a new collider."""
@@ -249,6 +262,11 @@ class Graph:
         if node not in self._places:
             raise DataError(f"the graph has no node {with_suggestion(node, self._nodes)}")
         return self._places[node]
+
+    def _ends(self, one: Hashable, other: Hashable) -> tuple[int, int]:
+        if self._place(one) == self._place(other):
+            raise ValueError(f"two different nodes are needed, not {one!r} twice")
+        return self._place(one), self._place(other)
 
     def _names(self, places: ArrayLike) -> tuple[Hashable, ...]:
         return tuple(self._nodes[place] for place in np.sort(places).tolist())

@@ -1,7 +1,7 @@
 """What `discover` returns, and how it is saved and loaded."""
 
 from dagstorm.diagnostics import Fit
-from dagstorm.result.effects import Effect
+from dagstorm.model import Effect
 from dagstorm.result.interruption import Interrupted
 from dagstorm.result.model import Result, load
 

@@ -1,7 +1,7 @@
 """The result of a search. Graphs and tables are built only when they are asked for."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,11 +13,12 @@ from dagstorm.errors import DataError
 from dagstorm.files import FilePath, write_atomically
 from dagstorm.graph import Graph
 from dagstorm.graph.pattern import Pattern, Reason
+from dagstorm.model import Effect, Model
+from dagstorm.model.effects import Evidence, Structure, effect_in_graph
 from dagstorm.names import with_suggestion
 from dagstorm.native import Floats, Indices
-from dagstorm.result import storage
+from dagstorm.result import implied, storage
 from dagstorm.result.confidence import Tally
-from dagstorm.result.effects import Effect, total_effect
 from dagstorm.result.lazy import Lazy
 from dagstorm.result.summary import summarise
 from dagstorm.result.weights import Weights
@@ -53,6 +54,10 @@ class Result:
     _heuristics: list[tuple[str, int, float]]
     _weights: Lazy[Weights]
     _fit: Lazy[Fit]
+    _model: Lazy[Model | None]
+    _evidence: Evidence | None = None
+    """The rows for effects. They are neither saved nor pickled."""
+    _effects: dict[tuple[Hashable, Hashable], Effect] = field(default_factory=dict)
     _probabilities: Floats | None = None
     """For each edge: that it points as listed, that it points back, and that it exists."""
     _tally: Tally | None = None
@@ -66,6 +71,32 @@ class Result:
     def dag(self) -> Graph:
         """One DAG that agrees with `graph`, for tools that need one."""
         return Graph.from_arrows(self._names, self._pattern.arrows)
+
+    @property
+    def is_class(self) -> bool:
+        """Whether `graph` is a plain equivalence class, whose open edges make no new collider."""
+        return self._probabilities is None
+
+    @property
+    def model(self) -> Model:
+        """`dag` with a fitted mechanism for each column. It can sample, intervene, predict and score rows."""
+        if (model := self._model.get()) is None:
+            raise DataError(
+                "this result has no model, since every column was set aside or its file is of version 1: "
+                "use Model.fit(table, result)"
+            )
+        return model
+
+    @property
+    def effects(self) -> tuple[Effect, ...]:
+        """Those that have been asked for. The report shows them."""
+        return tuple(self._effects.values())
+
+    @cached_property
+    def curves(self) -> dict[tuple[Hashable, Hashable], Floats]:
+        """For each edge between numbers or flags, rows of a value of the source and the target's typical value."""
+        pairs = zip(self._pattern.arrows.tolist(), self._weights.get().curves, strict=True)
+        return {(self._names[a], self._names[b]): np.array(curve) for (a, b), curve in pairs if curve}
 
     @property
     def edges(self) -> "pd.DataFrame":
@@ -147,22 +178,18 @@ class Result:
         return Graph(names, directed, undirected)
 
     def effect(self, source: Hashable, target: Hashable) -> Effect:
-        """The total effect along all paths, in the columns' units, and its range over the open edges."""
+        """The average effect along all paths, with its 95% interval and its range over the open edges."""
         for name in (source, target):
             if name not in self._names:
                 raise DataError(f"there is no column {with_suggestion(name, self._names)}")
         if source == target:
             raise ValueError(f"source and target are both {source!r}")
-        places = self._names.index(source), self._names.index(target)
-        effect = total_effect(self._pattern, self._weights.get(), *places)
-        if effect is None:
-            lines = "The score 'bic' gives straight-line effects. " if self.score_name == "additive" else ""
-            raise ValueError(
-                f"the effect of {source!r} on {target!r} is not one slope: it involves a category, a curve "
-                f"or a column that was set aside (the score is {self.score_name}). "
-                f"{lines}To model it in full, hand result.dag.to_networkx() to an estimator such as DoWhy"
-            )
-        return effect
+        if (source, target) not in self._effects:
+            evidence = self._evidence or self._implied(source, target)
+            knowledge = storage.knowledge_over(evidence.schema, self.settings)
+            structure = Structure(self._pattern, knowledge, self.is_class)
+            self._effects[source, target] = effect_in_graph(evidence, structure, source, target)
+        return self._effects[source, target]
 
     def fit(self) -> Fit:
         """Tests the independences that the graph implies, and lists those that the data contradict."""
@@ -209,7 +236,14 @@ class Result:
         return output.preview(self)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        state = {field.name: getattr(self, field.name) for field in fields(self)}
+        return state | {"_evidence": None, "_effects": dict(self._effects)}
+
+    def _implied(self, source: Hashable, target: Hashable) -> Evidence:
+        slopes = self._pattern.arrows, self._weights.get(), self.rows
+        if (model := self._model.get()) is None:
+            return implied.from_slopes(self._names, *slopes, (source, target))
+        return implied.from_model(model, *slopes)
 
     def _ends(self, pairs: Indices) -> dict[str, Any]:
         import pandas as pd

@@ -1,9 +1,12 @@
-"""Keeps just enough of a table to weigh and check a graph later, whatever then happens to the table."""
+"""Keeps just enough of a table to weigh, check and model a graph later, whatever then happens to the table."""
 
 from functools import partial
 
 from dagstorm.data import Rows, Schema, Summary, Table
 from dagstorm.diagnostics import Fit, check_covariance, check_rows
+from dagstorm.model import Model
+from dagstorm.model.effects import Evidence
+from dagstorm.model.mechanisms import fit_mechanisms
 from dagstorm.native import Indices, core
 from dagstorm.result.lazy import Lazy
 from dagstorm.result.weights import Weights, weigh
@@ -16,6 +19,7 @@ MOST_CELLS = 2_000_000
 FEWEST_ROWS = 500
 SECONDS_PER_CELL = 2e-8
 """A generous guess at what a regression takes for each number that it reads."""
+COVARIANCE_NOTE = "Only the covariance was at hand, so the estimate assumes straight lines and even noise."
 
 
 class RetainedStatistics:
@@ -34,8 +38,17 @@ class RetainedStatistics:
             kept = min(MOST_ROWS, max(FEWEST_ROWS, MOST_CELLS // table.variables))
             self._sample = table.subset(core.spread_rows(table.rows, kept))
 
-    def about(self, arrows: Indices, table: Summary, seconds_left: float) -> tuple[Lazy[Weights], Lazy[Fit]]:
-        """The weights and the fit of a DAG over the table's names."""
+    def evidence(self, rows: int) -> Evidence:
+        """For effects, in a table that had this many rows."""
+        if self._sample is None:
+            return Evidence(self._schema, self._moments, (COVARIANCE_NOTE,))
+        if len(self._sample) == rows:
+            return Evidence(self._schema, self._sample)
+        note = f"A result keeps {len(self._sample):,} of the {rows:,} rows; dagstorm.effect can use more."
+        return Evidence(self._schema, self._sample, (note,))
+
+    def about(self, arrows: Indices, table: Summary, seconds_left: float) -> tuple[Lazy[Weights], Lazy[Fit], Lazy[Model | None]]:
+        """The weights, the fit and the model of a DAG over the table's names."""
         schema, sample, score = self._schema, self._sample, self._score
         source = self._moments if self._moments_suffice or sample is None else sample
         is_eager = self._is_heavy
@@ -58,7 +71,12 @@ class RetainedStatistics:
                 return check_rows(checked, forms.get(), among, names)
             return check_covariance(checked, among, names)
 
-        return weights, Lazy(check)
+        def model() -> Model | None:
+            if not forms.get():
+                return None
+            return Model(schema, fit_mechanisms(forms.get()[1], checked, core.Budget(threads=1)))
+
+        return weights, Lazy(check), Lazy(model)
 
 
 def _forms(arrows: Indices, schema: Schema, score: core.Score | None) -> list[core.Forms]:

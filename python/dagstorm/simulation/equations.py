@@ -106,16 +106,3 @@ def random_category(causes: list[Column], rows: int, rng: Generator) -> Category
         slopes = standardised(rng.permutation(levels).astype(float)) * rng.uniform(0.5, 1)
         appeal += np.outer(slopes, _as_number(cause, rng))
     return Category(appeal.argmax(0), levels)
-
-
-def tabled_category(causes: list[Indices], table: Floats, rows: int, rng: Generator) -> Indices:
-    """Draws from a probability table that has an axis for each cause, then one for the levels."""
-    row = np.zeros(rows, np.int64)
-    for cause, levels in zip(causes, table.shape, strict=False):
-        row *= levels
-        row += cause
-    draws = rng.random(rows)
-    codes = np.zeros(rows, np.min_scalar_type(-table.shape[-1]))
-    for bounds in table.reshape(-1, table.shape[-1]).cumsum(1).T[:-1]:
-        codes += draws >= bounds.take(row)
-    return codes

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 FOLDER = Path(__file__).with_name("data")
 
 NETWORKS = {path.name.partition(".")[0]: path for path in sorted(FOLDER.glob("*.bif.gz"))}
-EXAMPLES = ("sachs", *(name for name in NETWORKS if name != "sachs"))
+EXAMPLES = ("sachs", "nhefs", *(name for name in NETWORKS if name != "sachs"))
 
 
 class Sample(NamedTuple):

@@ -14,8 +14,9 @@ from dagstorm.files import FilePath
 from dagstorm.graph import Graph, as_graph
 from dagstorm.io.graphs import format_of, parse_file
 from dagstorm.io.graphs.bif import Network, parse_network
+from dagstorm.model import Model
+from dagstorm.model.saving import from_network
 from dagstorm.names import with_suggestion
-from dagstorm.native import Indices
 from dagstorm.simulation import equations
 from dagstorm.simulation.equations import RAW, STANDARDISED, Category, Column
 from dagstorm.simulation.graphs import SHAPES, random_graph
@@ -28,7 +29,7 @@ MODELS = (*RAW, *STANDARDISED, "mixed", "categorical")
 
 
 def simulate(
-    graph: Graph | FilePath = "random",
+    graph: Graph | Model | FilePath = "random",
     rows: int = 1000,
     *,
     model: str | None = None,
@@ -39,7 +40,7 @@ def simulate(
     """Draws a pandas table, and returns it with its true graph.
 
     Args:
-        graph: "random", "scale-free", a standard network such as "alarm", a `Graph`, or a graph file.
+        graph: "random", "scale-free", a standard network such as "alarm", a `Graph`, a `Model`, or a file.
             Undirected edges are first directed by `Graph.to_dag`.
         rows: How many rows to draw.
         model: "gaussian", "uniform", "nonlinear", "mixed", "categorical", or "sem1" to "sem3". By default,
@@ -55,8 +56,10 @@ def simulate(
         )
     rng = np.random.default_rng(seed)
     source = _source(graph, nodes, degree, rng)
+    if isinstance(graph, Model) and model is None:
+        return Sample(graph.sample(rows, seed=seed), graph.graph)
     if isinstance(source, Network) and model in (None, "categorical"):
-        return Sample(_draw_network(source, rows, rng), Graph.from_lists(source.graph))
+        return Sample(Model(*from_network(source)).sample(rows, seed=seed), Graph.from_lists(source.graph))
     dag = Graph.from_lists(source.graph) if isinstance(source, Network) else source.to_dag()
     if model in ("mixed", "categorical"):
         return Sample(_draw_mixed(dag, 0.5 if model == "mixed" else 1.0, rows, rng), dag)
@@ -64,7 +67,7 @@ def simulate(
 
 
 def _source(
-    graph: Graph | FilePath, nodes: int | None, degree: float | None, rng: Generator
+    graph: Graph | Model | FilePath, nodes: int | None, degree: float | None, rng: Generator
 ) -> Graph | Network:
     if isinstance(graph, str) and graph in SHAPES:
         nodes = 20 if nodes is None else whole("nodes", nodes, 1)
@@ -129,19 +132,6 @@ def _draw_mixed(dag: Graph, share: float, rows: int, rng: Generator) -> "pd.Data
         for node, column in sorted(columns.items())
     }
     return _frame(typed, dag)
-
-
-def _draw_network(network: Network, rows: int, rng: Generator) -> "pd.DataFrame":
-    import pandas as pd
-
-    names, graph = list(network.states), Graph.from_lists(network.graph)
-    codes: dict[str, Indices] = {}
-    for node in graph.native.topological_order():
-        name = names[node]
-        causes = [codes[parent] for parent in network.parents[name]]
-        codes[name] = equations.tabled_category(causes, network.table(name), rows, rng)
-    typed = {name: pd.Categorical.from_codes(codes[name], pd.Index(network.states[name])) for name in names}
-    return _frame(typed, graph)
 
 
 def _frame(columns: Any, graph: Graph) -> "pd.DataFrame":

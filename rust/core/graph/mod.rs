@@ -11,6 +11,8 @@ mod meek;
 mod mixed;
 mod parent_sets;
 mod pdag;
+mod reach;
+mod separation;
 mod settle;
 
 pub use acyclic::acyclic_subset;
@@ -23,6 +25,7 @@ pub use graft::graft;
 pub use mixed::Graph;
 pub use parent_sets::possible_parents;
 pub use pdag::Pdag;
+pub use separation::{adjustment_set, separated};
 pub use settle::settle;
 
 /// An arrow as (parent, child).

@@ -106,12 +106,7 @@ impl Gaussian {
     }
 
     /// The child in each row, where `noise` gives the standardised noise.
-    pub(super) fn with_noise(
-        &self,
-        mut noise: impl FnMut() -> f64,
-        data: &Dataset,
-        rows: &[usize],
-    ) -> Vec<f64> {
+    pub fn with_noise(&self, mut noise: impl FnMut() -> f64, data: &Dataset, rows: &[usize]) -> Vec<f64> {
         self.means(data, rows).iter().map(|mean| self.scale.invert(mean + self.deviation * noise())).collect()
     }
 }

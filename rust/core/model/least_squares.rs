@@ -44,6 +44,11 @@ impl LeastSquares {
         self.axes.len()
     }
 
+    /// How many were pushed, independent or not.
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
     /// Orthonormal. Each beginning of them spans a beginning of the columns.
     pub fn axes(&self) -> &[Vec<f64>] {
         &self.axes
@@ -68,6 +73,21 @@ impl LeastSquares {
     pub fn variances(&self) -> Vec<f64> {
         let variance = |column: usize| self.dual(column).map_or(f64::INFINITY, |dual| dot(&dual, &dual));
         (0..self.columns).map(variance).collect()
+    }
+
+    /// The variance of a weighted sum of the coefficients, under noise of variance 1. Columns that the earlier ones
+    /// determine count as absent.
+    pub fn variance_of(&self, weights: &[f64]) -> f64 {
+        let mut total = vec![0.0; self.rank()];
+        for (column, weight) in weights.iter().enumerate().filter(|pair| *pair.1 != 0.0) {
+            self.dual(column).inspect(|dual| subtract(&mut total, -weight, dual));
+        }
+        dot(&total, &total)
+    }
+
+    /// The weights on the rows of any response that give a column's coefficient.
+    pub fn row_weights(&self, column: usize, rows: usize) -> Option<Vec<f64>> {
+        Some(self.combine(&self.dual(column)?, rows))
     }
 
     /// The weights on the loadings that give a column's coefficient.

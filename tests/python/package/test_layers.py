@@ -8,8 +8,8 @@ SOURCE = Path(__file__).resolve().parents[3] / "python" / "dagstorm"
 LAYERS = [
     *("_core", "native", "errors", "text", "names", "checks", "extras", "files", "memory", "progress"),
     *("data", "io", "report", "graph", "knowledge", "scores", "search", "imputation", "confirmation"),
-    *("orientation", "options", "pipeline", "diagnostics", "resampling", "result", "api", "simulation"),
-    *("__init__", "cli", "__main__"),
+    *("orientation", "options", "pipeline", "codec", "model", "diagnostics", "resampling", "result"),
+    *("api", "simulation", "__init__", "cli", "__main__"),
 ]
 
 

@@ -2,8 +2,11 @@
 
 import re
 import warnings
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from itertools import product
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +26,7 @@ _STATES = re.compile(r"discrete\s*\[\s*(\d+)\s*\]\s*\{(.*)\}", re.DOTALL)
 _ENTRY = re.compile(r"\s*(?:\((.*)\)|(table|default))([^()]*)", re.DOTALL)
 _NOISY_MAX = re.compile(r"property\s+function\s+max\s*;")
 _LARGEST_TABLE = 50_000_000
+_KEYWORDS = {"network", "variable", "probability", "property", "type", "discrete", "default", "table"}
 # Probabilities are often printed with two or three digits.
 _ROUNDING = 0.03
 
@@ -39,8 +43,7 @@ class Network:
     def table(self, child: str) -> Floats:
         """The probabilities, with an axis for each parent in turn and the last for the child."""
         shape = [len(self.states[name]) for name in [*self.parents[child], child]]
-        if prod(shape) > _LARGEST_TABLE:
-            raise DataError(f"the table of {child!r} is too large: {prod(shape):,} probabilities")
+        check_size(child, prod(shape))
         table = np.full(shape, np.nan)
         entries, is_noisy_max = _NOISY_MAX.subn("", self.entries[child])
         default = None
@@ -103,6 +106,56 @@ def parse_network(text: str) -> Network:
 
 def read(text: str) -> EdgeLists:
     return parse_network(text).graph
+
+
+def check_size(child: Hashable, cells: int) -> None:
+    if cells > _LARGEST_TABLE:
+        raise DataError(f"the table of {child!r} is too large: {cells:,} probabilities")
+
+
+class Family(NamedTuple):
+    name: Hashable
+    states: Sequence[Hashable]
+    parents: Sequence[Hashable]
+    table: Floats
+    """A row for each configuration of the parents, of which the last varies fastest."""
+
+
+def write_network(families: Sequence[Family]) -> str:
+    """With a warning for names that other programs would not read, and that were therefore changed."""
+    changed: dict[str, str] = {}
+    listed = [family.name for family in families]
+    names = dict(zip(listed, _spelt(listed, changed, r"[A-Za-z_]\w*"), strict=True))
+    states = {family.name: _spelt(family.states, changed, r"[A-Za-z_]\w*|\d+") for family in families}
+    lines = ["network unknown {", "}"]
+    for name, own in states.items():
+        lines += [f"variable {names[name]} {{", f"  type discrete [ {len(own)} ] {{ {', '.join(own)} }};", "}"]
+    for name, _, parents, table in families:
+        given = " | " + ", ".join(names[parent] for parent in parents) if parents else ""
+        lines.append(f"probability ( {names[name]}{given} ) {{")
+        for cell, row in zip(product(*(states[parent] for parent in parents)), table.tolist(), strict=True):
+            shares = ", ".join(np.format_float_positional(share, 15, trim="0") for share in row)
+            lines.append(f"  ({', '.join(cell)}) {shares};" if parents else f"  table {shares};")
+        lines.append("}")
+    if changed:
+        pairs = ", ".join(f"{old!r} as {new}" for old, new in list(changed.items())[:8])
+        warnings.warn(f"BIF takes only plain words, so it spells {pairs}", stacklevel=4)
+    return "\n".join(lines) + "\n"
+
+
+def _spelt(labels: Sequence[Hashable], changed: dict[str, str], pattern: str) -> list[str]:
+    texts = [str(label).removesuffix(".0") if isinstance(label, float) else str(label) for label in labels]
+    words: dict[str, None] = {}
+    for text in texts:
+        word = re.sub(r"\W", "_", text, flags=re.ASCII)
+        if not re.fullmatch(pattern, word) or word in _KEYWORDS:
+            word = f"_{word}"
+        while word in words or (word != text and word in texts):
+            word += "_"
+        words[word] = None
+        if word != text:
+            changed[text] = word
+    return list(words)
 
 
 def _declare(states: dict[str, list[str]], name: str, body: str) -> None:

@@ -3,7 +3,8 @@
 import datetime as dt
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
 from decimal import Decimal
 from enum import Enum
@@ -73,6 +74,17 @@ def encode(value: Any, *, or_describe: bool = False) -> Any:
     if or_describe:
         return repr(value)
     raise DataError(f"the column name {value!r} has no form in JSON; rename the column, or pickle the result")
+
+
+@contextmanager
+def reading(what: object) -> Iterator[None]:
+    """Turns whatever a damaged document makes its reader raise into one error."""
+    try:
+        yield
+    except KeyError as error:
+        raise DataError(f"{what} is damaged: {error} is missing or unknown") from None
+    except (ValueError, TypeError, AttributeError, IndexError, ArithmeticError, RecursionError) as error:
+        raise DataError(f"{what} is damaged: {error}") from None
 
 
 def decode(value: Any) -> Any:

@@ -1,0 +1,149 @@
+"""From a question, a graph and some evidence to an `Effect`."""
+
+import math
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from dagstorm.data import Rows, Schema
+from dagstorm.errors import DataError
+from dagstorm.graph.pattern import Pattern
+from dagstorm.model.answer import Effect
+from dagstorm.model.estimators import Found, Question, from_moments, from_rows
+from dagstorm.native import core
+
+_LINKS = {
+    "Reversed": "The graph has {target} causing {source}. This estimate assumes that it does not.",
+    "Open": "The graph cannot tell whether {source} causes {target} or the reverse. This estimate assumes "
+    "that {target} is not the cause; if it is, there is no effect.",
+    "Absent": "The graph has no path from {source} to {target}. A weak one may have been dropped, so the "
+    "effect was estimated all the same.",
+}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    schema: Schema
+    data: Rows | core.Moments
+    notes: tuple[str, ...] = ()
+    is_implied: bool = False
+    """Whether it comes from a model of the graph, which knows nothing of other edges or of sampling error."""
+
+
+class Structure(NamedTuple):
+    pattern: Pattern
+    """Over the schema's names, with open edges as they lean."""
+    knowledge: core.Knowledge
+    """Over its variables."""
+    is_class: bool
+    """Whether open edges make no new collider."""
+    unknown: frozenset[int] = frozenset()
+    """The variables of which the graph says nothing."""
+
+
+def check_ends(schema: Schema, source: Hashable, target: Hashable) -> tuple[int, int]:
+    cause, effect = schema.variable(source), schema.variable(target)
+    if cause == effect:
+        raise ValueError(f"source and target are both {source!r}")
+    if effect >= schema.numbers and (count := len(schema.variables[effect].levels)) > 2:
+        raise DataError(
+            f"the target {target!r} has {count} levels, and so no average: make a flag of the level that matters"
+        )
+    return cause, effect
+
+
+def effect_adjusted(evidence: Evidence, source: Hashable, target: Hashable, adjust: Iterable[int]) -> Effect:
+    chosen = sorted(set(adjust))
+    question = Question(evidence.schema, *check_ends(evidence.schema, source, target), [chosen], frozenset(chosen))
+    return _answer(question, _estimate(question, evidence), evidence, [], ())
+
+
+def effect_in_graph(evidence: Evidence, structure: Structure, source: Hashable, target: Hashable) -> Effect:
+    schema = evidence.schema
+    ends = check_ends(schema, source, target)
+    arrows, places = schema.to_variables(structure.pattern.arrows)
+    pattern = Pattern(arrows, structure.pattern.marks[places], structure.pattern.reasons[places])
+    graph = core.Pdag(len(schema.columns), pattern)
+    link, siblings, sets, has_all_sets = core.effect_roles(graph, structure.knowledge, ends, structure.is_class)
+    if link == "RuledOut":
+        note = f"The knowledge rules out that {source!r} causes {target!r}."
+        return Effect(0.0, 0.0, 0.0, 0.0, (0.0, 0.0), source=source, target=target, notes=(note,))
+
+    sets = [[variable for variable in one if variable not in structure.unknown] for one in sets]
+    neighbours = frozenset(arrows[np.isin(arrows, ends).any(axis=1)].ravel().tolist())
+    question = Question(schema, *ends, sets, neighbours)
+    found = _estimate(question, evidence)
+    notes = [_LINKS[link].format(source=repr(source), target=repr(target))] if link in _LINKS else []
+    effect = _answer(question, found, evidence, siblings, notes, has_all_sets)
+    if evidence.is_implied and core.Pdag(len(schema.columns), Pattern.of(arrows, True)).separated(*ends, sets[0]):
+        note = f"The model has no path from {source!r} to {target!r}. Only the rows can tell how small the effect is."
+        is_open = link != "Absent" and len(sets) > 1
+        low, high = (effect.low, effect.high) if is_open else (math.nan, math.nan)
+        return Effect(math.nan, low, high, source=source, target=target, notes=(note, *evidence.notes))
+    return effect
+
+
+def _estimate(question: Question, evidence: Evidence) -> Found:
+    data = evidence.data
+    return from_rows(question, data) if isinstance(data, Rows) else from_moments(question, data)
+
+
+def _answer(
+    question: Question,
+    found: Found,
+    evidence: Evidence,
+    siblings: list[int],
+    notes: Iterable[str],
+    has_all_sets: bool = True,
+) -> Effect:
+    schema, target = question.schema, question.target
+    step, levels = schema.step(target), schema.variables[target].levels
+    is_event = len(levels) == 2 and abs(step) == 1
+
+    def names(variables: Iterable[int]) -> tuple[Hashable, ...]:
+        return tuple(schema.names[column] for column in sorted(schema.columns[v] for v in variables))
+
+    effects = []
+    for figures, change, shifts in zip(found.figures, found.changes, found.shifts.T, strict=True):
+        factor = change.factor * step
+        estimate, error, reach = (figures * [factor, abs(factor), abs(factor)]).tolist()
+        span = estimate + factor * shifts if has_all_sets else np.array([math.nan])
+        decisive = _decisive(question.sets, siblings, shifts.tolist(), figures[1]) if has_all_sets else siblings
+        if evidence.is_implied:
+            error = reach = math.nan
+        effects.append(
+            Effect(
+                estimate,
+                float(span.min()),
+                float(span.max()),
+                standard_error=error,
+                interval=(estimate - reach, estimate + reach),
+                adjusted_for=names(found.adjusted),
+                source=schema.name(question.source),
+                target=schema.name(target),
+                levels=change.levels,
+                event=levels[step > 0] if is_event else None,
+                rows=0 if evidence.is_implied else found.rows,
+                depends_on=names(decisive),
+                notes=(*notes, *found.notes, *evidence.notes),
+            )
+        )
+    return replace(effects[0], contrasts=tuple(effects)) if len(effects) > 1 else effects[0]
+
+
+def _decisive(sets: list[list[int]], siblings: list[int], shifts: list[float], error: float) -> list[int]:
+    """The siblings that move the estimate by more than its error, alone or with others that must turn too."""
+    is_far = [not abs(shift) <= error for shift in shifts]
+    turned = [frozenset(siblings) & (set(one) ^ set(sets[0])) for one in sets]
+    shift_of = dict(zip(turned, shifts, strict=True))
+    decisive = {
+        sibling
+        for group, shift in shift_of.items()
+        for sibling in group
+        if not abs(shift - shift_of.get(group - {sibling}, 0.0)) <= error
+    }
+    # Many small shifts can add up.
+    together = (group for group, far in zip(turned, is_far, strict=True) if far)
+    return list(decisive or min(together, key=len, default=frozenset()))
