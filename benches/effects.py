@@ -26,6 +26,7 @@ def draw(kind, is_curved, rows, seed):
         for column, curve in enumerate(rng.permutation(len(CURVES))[:3]):
             terms[:, column] = CURVES[curve](causes[:, column])
         terms[:, 3] = causes[:, 3] * causes[:, 4]
+        terms[:, 5] = np.abs(causes[:, 5])
     terms = (terms - terms.mean(axis=0)) / terms.std(axis=0)
     weak = [2.5 / np.sqrt(rows)] * 5
     push = terms @ [0.4, 0.4, 0.4, *weak, 0, 0]
@@ -57,14 +58,18 @@ def main():
     parser.add_argument("--seed", type=int, default=10_000)
     parser.add_argument("--rows", type=int, nargs="+", default=[300, 2000])
     asked = parser.parse_args()
-    print("| Source | Confounders | Rows | Covered | Width | Bias, in standard errors |\n|---|---|---|---|---|---|")
+    print(
+        "| Source | Confounders | Rows | Covered | Width | Bias, in standard errors |\n|---|---|---|---|---|---|"
+    )
     kinds = "number", "flag", "flag on flag"
     for case, (kind, is_curved, rows) in enumerate(itertools.product(kinds, (False, True), asked.rows)):
         figures = []
         for seed in range(asked.seed, asked.seed + asked.tables):
             table, tiers, truth, terms = draw(kind, is_curved, rows, [case, seed])
             knowledge = dagstorm.Knowledge(tiers=tiers)
-            effect = dagstorm.effect(table, "source", "target", knowledge=knowledge, threads=1, progress=False)
+            effect = dagstorm.effect(
+                table, "source", "target", knowledge=knowledge, threads=1, progress=False
+            )
             (low, high), bias = effect.interval, (effect.estimate - truth) / effect.standard_error
             figures.append([low <= truth <= high, (high - low) / true_width(table, terms), bias])
         covered, width, bias = np.mean(figures, axis=0)
@@ -79,7 +84,9 @@ def main():
         began = time.perf_counter()
         result.effect("source", "target")
         seconds = time.perf_counter() - began
-        print(f"10,000 by 30, {kind}, curved {is_curved}: {seconds:.3f} s after a search of {result.seconds:.3f} s")
+        print(
+            f"10,000 by 30, {kind}, curved {is_curved}: {seconds:.3f} s after a search of {result.seconds:.3f} s"
+        )
 
 
 if __name__ == "__main__":

@@ -14,16 +14,18 @@ use crate::knowledge::Knowledge;
 use crate::model::Forms;
 use crate::moments::Moments;
 
-/// The link, the siblings, the sets, and whether those are all.
+type Sets = Vec<Vec<usize>>;
+
+/// The fields of the core's roles.
 #[pyfunction]
 fn effect_roles(
     graph: &Graph,
     knowledge: &Knowledge,
     ends: (usize, usize),
     is_class: bool,
-) -> (String, Vec<usize>, Vec<Vec<usize>>, bool) {
+) -> (String, Vec<usize>, Sets, Sets, bool) {
     let roles = effect::roles(&graph.0, &knowledge.0, ends.0, ends.1, is_class);
-    (format!("{:?}", roles.link), roles.siblings, roles.sets, roles.has_all_sets)
+    (format!("{:?}", roles.link), roles.siblings, roles.sets, roles.turned, roles.has_all_sets)
 }
 
 /// The rows, the source, the target and the arms.

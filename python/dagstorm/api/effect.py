@@ -60,21 +60,29 @@ def effect(
     if is_result and checked.knowledge is None:
         knowledge = resolve_knowledge(graph.settings.get("knowledge"), table).native
     known = {*given.nodes, *map(str, given.nodes)}
-    unknown = {v for v in range(table.variables) if not {table.schema.name(v), str(table.schema.name(v))} & known}
+    unknown = {
+        v for v in range(table.variables) if not {table.schema.name(v), str(table.schema.name(v))} & known
+    }
     for name in (source, target):
         if table.schema.variable(name) in unknown:
             raise DataError(f"the graph has no node {name!r}")
-    pattern = _leaning(given.over(table.names), (graph.dag if is_result else given.to_dag()).over(table.names))
+    pattern = _leaning(
+        given.over(table.names), (graph.dag if is_result else given.to_dag()).over(table.names)
+    )
     evidence = _evidence(table)
     if not is_result and (lost := sorted(set(pattern.arrows.ravel().tolist()) - set(table.schema.columns))):
         names = ", ".join(repr(table.names[place]) for place in lost)
-        note = f"Set aside as constants, copies, totals or identifiers, and so left out of the graph: {names}."
+        note = (
+            f"Set aside as constants, copies, totals or identifiers, and so left out of the graph: {names}."
+        )
         evidence = replace(evidence, notes=(*evidence.notes, note))
     structure = Structure(pattern, knowledge, is_result and graph.is_class, frozenset(unknown))
     return effect_in_graph(evidence, structure, source, target)
 
 
-def _adjusted(data: Any, source: Hashable, target: Hashable, adjust: list[Hashable], options: Options) -> Effect:
+def _adjusted(
+    data: Any, source: Hashable, target: Hashable, adjust: list[Hashable], options: Options
+) -> Effect:
     if clash := [name for name in (source, target) if name in adjust]:
         raise ValueError(f"adjust names {clash[0]!r}, which is the source or the target")
     table = load(data, options, options.budget())

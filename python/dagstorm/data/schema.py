@@ -149,8 +149,16 @@ class Schema:
         for variable, values in zip(self.variables, listed, strict=True):
             columns[variable.column] = values
             if variable.levels:
-                codes = np.nan_to_num(values, nan=-1).round().astype(np.int64) if values.dtype.kind == "f" else values
+                codes = (
+                    np.nan_to_num(values, nan=-1).round().astype(np.int64)
+                    if values.dtype.kind == "f"
+                    else values
+                )
                 levels = pd.Index(list(variable.levels), tupleize_cols=False)
-                columns[variable.column] = pd.Categorical.from_codes(codes, levels, variable.kind is Kind.NUMBER)
+                columns[variable.column] = pd.Categorical.from_codes(
+                    codes, levels, variable.kind is Kind.NUMBER
+                )
         frame = pd.DataFrame(dict(sorted(columns.items())), copy=False)
-        return frame.set_axis(pd.Index([self.names[place] for place in sorted(columns)], tupleize_cols=False), axis=1)
+        return frame.set_axis(
+            pd.Index([self.names[place] for place in sorted(columns)], tupleize_cols=False), axis=1
+        )

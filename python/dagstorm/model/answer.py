@@ -4,8 +4,9 @@ import math
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from dagstorm.data.draft import listed
 from dagstorm.text import printable
+
+_MOST_LISTED = 20
 
 
 @dataclass(frozen=True, repr=False)
@@ -21,6 +22,8 @@ class Effect:
     interval: tuple[float, float] = (math.nan, math.nan)
     """The 95% confidence interval of `estimate`, if the adjustment is right."""
     adjusted_for: tuple[Hashable, ...] = ()
+    left_out: tuple[Hashable, ...] = ()
+    """The columns that were not adjusted for because they may follow the source."""
     source: Hashable = None
     target: Hashable = None
     levels: tuple[Hashable, Hashable] | None = None
@@ -39,6 +42,8 @@ class Effect:
         lines = [self._figures(), *(other._figures() for other in self.contrasts[1:])]
         if self.rows:
             lines.append(f"Adjusted for {_listed(self.adjusted_for) or 'nothing'}, on {self.rows:,} rows.")
+        if self.left_out:
+            lines.append(f"Not adjusted for what may follow {self.source}: {_listed(self.left_out)}.")
         if math.isnan(self.low) and self.depends_on:
             lines.append("Open directions: their range is unknown.")
         elif f"{self.low:.4g}" != f"{self.high:.4g}":
@@ -68,4 +73,5 @@ class Effect:
 
 
 def _listed(names: tuple[Hashable, ...]) -> str:
-    return listed([str(name) for name in names])
+    rest = len(names) - _MOST_LISTED
+    return ", ".join(map(str, names[:_MOST_LISTED])) + (f" and {rest:,} more" if rest > 0 else "")

@@ -1,7 +1,7 @@
 """From a question, a graph and some evidence to an `Effect`."""
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -43,6 +43,15 @@ class Structure(NamedTuple):
     """The variables of which the graph says nothing."""
 
 
+class _Doubt(NamedTuple):
+    turned: list[list[int]]
+    """For each set of a question, the variables that have another role than in the first."""
+    later: Iterable[int] = ()
+    """Those that may follow the source."""
+    untried: Sequence[int] = ()
+    """Neighbours of the source whose roles were too many to try."""
+
+
 def check_ends(schema: Schema, source: Hashable, target: Hashable) -> tuple[int, int]:
     cause, effect = schema.variable(source), schema.variable(target)
     if cause == effect:
@@ -56,8 +65,10 @@ def check_ends(schema: Schema, source: Hashable, target: Hashable) -> tuple[int,
 
 def effect_adjusted(evidence: Evidence, source: Hashable, target: Hashable, adjust: Iterable[int]) -> Effect:
     chosen = sorted(set(adjust))
-    question = Question(evidence.schema, *check_ends(evidence.schema, source, target), [chosen], frozenset(chosen))
-    return _answer(question, _estimate(question, evidence), evidence, [], ())
+    question = Question(
+        evidence.schema, *check_ends(evidence.schema, source, target), [chosen], frozenset(chosen)
+    )
+    return _answer(question, _estimate(question, evidence), evidence, _Doubt([[]]), ())
 
 
 def effect_in_graph(evidence: Evidence, structure: Structure, source: Hashable, target: Hashable) -> Effect:
@@ -66,7 +77,9 @@ def effect_in_graph(evidence: Evidence, structure: Structure, source: Hashable, 
     arrows, places = schema.to_variables(structure.pattern.arrows)
     pattern = Pattern(arrows, structure.pattern.marks[places], structure.pattern.reasons[places])
     graph = core.Pdag(len(schema.columns), pattern)
-    link, siblings, sets, has_all_sets = core.effect_roles(graph, structure.knowledge, ends, structure.is_class)
+    link, siblings, sets, turned, has_all_sets = core.effect_roles(
+        graph, structure.knowledge, ends, structure.is_class
+    )
     if link == "RuledOut":
         note = f"The knowledge rules out that {source!r} causes {target!r}."
         return Effect(0.0, 0.0, 0.0, 0.0, (0.0, 0.0), source=source, target=target, notes=(note,))
@@ -76,8 +89,13 @@ def effect_in_graph(evidence: Evidence, structure: Structure, source: Hashable, 
     question = Question(schema, *ends, sets, neighbours)
     found = _estimate(question, evidence)
     notes = [_LINKS[link].format(source=repr(source), target=repr(target))] if link in _LINKS else []
-    effect = _answer(question, found, evidence, siblings, notes, has_all_sets)
-    if evidence.is_implied and core.Pdag(len(schema.columns), Pattern.of(arrows, True)).separated(*ends, sets[0]):
+    later = set(range(len(schema.columns))).difference(ends, sets[0], structure.unknown)
+    effect = _answer(
+        question, found, evidence, _Doubt(turned, later, () if has_all_sets else siblings), notes
+    )
+    if evidence.is_implied and core.Pdag(len(schema.columns), Pattern.of(arrows, True)).separated(
+        *ends, sets[0]
+    ):
         note = f"The model has no path from {source!r} to {target!r}. Only the rows can tell how small the effect is."
         is_open = link != "Absent" and len(sets) > 1
         low, high = (effect.low, effect.high) if is_open else (math.nan, math.nan)
@@ -91,12 +109,7 @@ def _estimate(question: Question, evidence: Evidence) -> Found:
 
 
 def _answer(
-    question: Question,
-    found: Found,
-    evidence: Evidence,
-    siblings: list[int],
-    notes: Iterable[str],
-    has_all_sets: bool = True,
+    question: Question, found: Found, evidence: Evidence, doubt: _Doubt, notes: Iterable[str]
 ) -> Effect:
     schema, target = question.schema, question.target
     step, levels = schema.step(target), schema.variables[target].levels
@@ -109,8 +122,8 @@ def _answer(
     for figures, change, shifts in zip(found.figures, found.changes, found.shifts.T, strict=True):
         factor = change.factor * step
         estimate, error, reach = (figures * [factor, abs(factor), abs(factor)]).tolist()
-        span = estimate + factor * shifts if has_all_sets else np.array([math.nan])
-        decisive = _decisive(question.sets, siblings, shifts.tolist(), figures[1]) if has_all_sets else siblings
+        span = np.array([math.nan]) if doubt.untried else estimate + factor * shifts
+        decisive = doubt.untried or _decisive(doubt.turned, shifts.tolist(), figures[1])
         if evidence.is_implied:
             error = reach = math.nan
         effects.append(
@@ -121,6 +134,7 @@ def _answer(
                 standard_error=error,
                 interval=(estimate - reach, estimate + reach),
                 adjusted_for=names(found.adjusted),
+                left_out=names(doubt.later),
                 source=schema.name(question.source),
                 target=schema.name(target),
                 levels=change.levels,
@@ -133,17 +147,15 @@ def _answer(
     return replace(effects[0], contrasts=tuple(effects)) if len(effects) > 1 else effects[0]
 
 
-def _decisive(sets: list[list[int]], siblings: list[int], shifts: list[float], error: float) -> list[int]:
-    """The siblings that move the estimate by more than its error, alone or with others that must turn too."""
-    is_far = [not abs(shift) <= error for shift in shifts]
-    turned = [frozenset(siblings) & (set(one) ^ set(sets[0])) for one in sets]
-    shift_of = dict(zip(turned, shifts, strict=True))
-    decisive = {
-        sibling
+def _decisive(turned: list[list[int]], shifts: list[float], error: float) -> Iterable[int]:
+    """The variables whose role moves the estimate by more than its error. An unknown shift counts as large."""
+    shift_of = dict(zip(map(frozenset, turned), shifts, strict=True))
+    alone = {
+        variable
         for group, shift in shift_of.items()
-        for sibling in group
-        if not abs(shift - shift_of.get(group - {sibling}, 0.0)) <= error
+        for variable in group
+        if not abs(shift - shift_of.get(group - {variable}, shift)) <= error
     }
-    # Many small shifts can add up.
-    together = (group for group, far in zip(turned, is_far, strict=True) if far)
-    return list(decisive or min(together, key=len, default=frozenset()))
+    # Some can only turn together, and small shifts can add up.
+    together = (group for group, shift in shift_of.items() if not abs(shift) <= error)
+    return alone or min(together, key=len, default=frozenset())

@@ -55,7 +55,9 @@ class Question:
         return [v for v in variables if v in self.needed], [v for v in variables if v not in self.needed]
 
     def listed(self, variables: Sequence[int]) -> str:
-        return listed([repr(self.schema.name(v)) for v in sorted(variables, key=self.schema.columns.__getitem__)])
+        return listed(
+            [repr(self.schema.name(v)) for v in sorted(variables, key=self.schema.columns.__getitem__)]
+        )
 
     def refusal(self) -> DataError:
         return DataError(
@@ -82,9 +84,13 @@ def from_rows(question: Question, data: Rows) -> Found:
             "so the estimate extrapolates, and may be further off than its interval says."
         )
     elif not arms and separation > DETERMINED_SHARE:
-        notes.append(f"The adjusted columns explain {separation:.0%} of {name}, so it hardly varies on its own.")
+        notes.append(
+            f"The adjusted columns explain {separation:.0%} of {name}, so it hardly varies on its own."
+        )
     if is_curved:
-        notes.append(f"The effect is curved: this is its average slope, and it differs with the value of {name}.")
+        notes.append(
+            f"The effect is curved: this is its average slope, and it differs with the value of {name}."
+        )
 
     shifts = np.zeros((len(question.sets), len(changes)))
     if len(question.sets) > 1:
@@ -94,7 +100,9 @@ def from_rows(question: Question, data: Rows) -> Found:
         shifts[1:] = np.nan
         if len(shared) >= FEWEST_ROWS:
             slopes = np.array(
-                core.effect_slopes(data.native, (shared, source, target, arms), needed, optional, question.sets)
+                core.effect_slopes(
+                    data.native, (shared, source, target, arms), needed, optional, question.sets
+                )
             )
             shifts[1:] = slopes[1:] - slopes[0]
     return Found(np.array(figures), changes, adjusted, len(rows), shifts, notes)
@@ -127,7 +135,9 @@ def _usable_rows(
                 rows = fewer
         is_kept = ~data.imputed[np.ix_(rows, optional)].any(axis=0)
         if not is_kept.all():
-            notes.append(f"Not adjusted for, as too often missing: {question.listed(np.array(optional)[~is_kept].tolist())}.")
+            notes.append(
+                f"Not adjusted for, as too often missing: {question.listed(np.array(optional)[~is_kept].tolist())}."
+            )
         optional = [variable for variable, kept in zip(optional, is_kept, strict=True) if kept]
         if len(rows) < len(data):
             notes.append(
@@ -166,7 +176,10 @@ def _arms(
     if len(arms) < 2:
         raise DataError(f"column {name} needs two values with at least {FEWEST_ROWS} usable rows each")
     if len(arms) < len(values):
-        notes = [*notes, f"Only the {len(arms)} commonest of the {len(values)} levels of {name} are compared."]
+        notes = [
+            *notes,
+            f"Only the {len(arms)} commonest of the {len(values)} levels of {name} are compared.",
+        ]
     levels = question.schema.variables[source].levels
     if data.is_category(source) and len(levels) > 2:
         return arms, [Change(1.0, (levels[int(arms[0])], levels[int(arm)])) for arm in arms[1:]], notes

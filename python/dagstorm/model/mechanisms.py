@@ -56,7 +56,11 @@ class Fitted:
 
     def draw(self, parents: Sequence[Column], rows: int, rng: Generator) -> Column:
         family = side_by_side([*parents, np.zeros(rows)], rows)
-        return self.native.sample(as_dataset(family), int(rng.integers(2**63)))
+        return self.within_range(self.native.sample(as_dataset(family), int(rng.integers(2**63))))
+
+    def within_range(self, values: Floats) -> Floats:
+        """A robust scale is exponential far out, where a straight term would send the child beyond all reason."""
+        return values.clip(*self.law["range"]) if "range" in self.law else values
 
     def log_density(self, family: Floats) -> Floats:
         return self.native.log_density(as_dataset(family))
@@ -122,4 +126,10 @@ def fit_mechanisms(forms: core.Forms, data: Rows | core.Moments, budget: core.Bu
         fitted = core.fit_mechanisms(forms.discretised(data.native), data.native, budget)
     else:
         fitted = core.fit_mechanisms(forms, data, budget)
-    return [Fitted(mechanism.parents, mechanism.plain()) for mechanism in fitted]
+    mechanisms: list[Mechanism] = []
+    for child, mechanism in enumerate(fitted):
+        law = mechanism.plain()
+        if isinstance(data, Rows) and "scale" in law and law["scale"]["asinh"]:
+            law["range"] = [float(data.column(child).min()), float(data.column(child).max())]
+        mechanisms.append(Fitted(mechanism.parents, law))
+    return mechanisms

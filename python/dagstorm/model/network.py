@@ -109,7 +109,9 @@ class Model:
         needed = self.mechanisms[variable].parents
         children = [child for child, own in enumerate(self.mechanisms) if variable in own.parents]
         related = {other for child in children for other in (child, *self.mechanisms[child].parents)}
-        used = sorted({*needed, *(other for other in related - {variable} if self.schema.name(other) in frame)})
+        used = sorted(
+            {*needed, *(other for other in related - {variable} if self.schema.name(other) in frame)}
+        )
         cells = np.full((len(frame), len(self.mechanisms)), np.nan, order="F")
         cells[:, used] = self.schema.select(used).encode(frame)
         levels = self.schema.variables[variable].levels

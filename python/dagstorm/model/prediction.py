@@ -21,7 +21,10 @@ def predict(mechanisms: Sequence[Mechanism], cells: Floats, variable: int, is_la
     children = []
     for child, mechanism in enumerate(mechanisms):
         if variable in mechanism.parents:
-            family, place = cells[np.ix_(rows, [*mechanism.parents, child])], mechanism.parents.index(variable)
+            family, place = (
+                cells[np.ix_(rows, [*mechanism.parents, child])],
+                mechanism.parents.index(variable),
+            )
             family[:, place] = 0
             is_whole = ~np.isnan(family).any(axis=1)
             children.append((mechanism, np.asfortranarray(family[is_whole]), place, is_whole))
@@ -47,7 +50,10 @@ def _candidates(own: Mechanism, family: Floats) -> Iterator[tuple[Floats, Floats
     if isinstance(own, Fitted) and own.values is None:
         dataset = as_dataset(family)
         for noise in _NOISES:
-            yield own.native.at_noise(dataset, noise), np.full(len(family), -noise * noise / 2)
+            yield (
+                own.within_range(own.native.at_noise(dataset, noise)),
+                np.full(len(family), -noise * noise / 2),
+            )
         return
     with np.errstate(divide="ignore"):
         logs = np.log(own.probabilities(family))

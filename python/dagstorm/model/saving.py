@@ -35,7 +35,10 @@ def to_plain(schema: Schema, mechanisms: Sequence[Mechanism]) -> list[dict[str, 
 def from_plain(listed: list[dict[str, Any]], names: tuple[Hashable, ...]) -> Parts:
     """Raises `ValueError`, `TypeError` or `KeyError` unless every later use will work."""
     json.dumps(listed, allow_nan=False)
-    columns, kinds = _places([one["column"] for one in listed], len(names)), [Kind(one["kind"]) for one in listed]
+    columns, kinds = (
+        _places([one["column"] for one in listed], len(names)),
+        [Kind(one["kind"]) for one in listed],
+    )
     numbers = kinds.count(Kind.NUMBER)
     if Kind.CATEGORY in kinds[:numbers]:
         raise ValueError("the model lists a category before a number")
@@ -46,6 +49,9 @@ def from_plain(listed: list[dict[str, Any]], names: tuple[Hashable, ...]) -> Par
         levels = list(decode(one["levels"]))
         try:
             values = mechanism.native.values
+            least, most = mechanism.law.get("range", (0, 1))
+            if not 0 < most - least:
+                raise ValueError
         except (ValueError, TypeError):
             raise ValueError(f"the mechanism of {names[column]!r} cannot be read") from None
         is_coded = values is not None and set(values) <= set(range(len(levels)))
@@ -58,7 +64,9 @@ def from_plain(listed: list[dict[str, Any]], names: tuple[Hashable, ...]) -> Par
 
 
 def _places(listed: list[Any], count: int) -> list[int]:
-    if not all(type(place) is int and 0 <= place < count for place in listed) or len(set(listed)) < len(listed):
+    if not all(type(place) is int and 0 <= place < count for place in listed) or len(set(listed)) < len(
+        listed
+    ):
         raise ValueError("the model refers to a variable twice, or to one that is not listed")
     return list(listed)
 
@@ -81,7 +89,9 @@ def to_bif(schema: Schema, mechanisms: Sequence[Mechanism]) -> str:
                 "write a .json file"
             )
         values.append(mechanism.values)
-        states.append([variable.levels[int(value)] if variable.levels else value for value in mechanism.values])
+        states.append(
+            [variable.levels[int(value)] if variable.levels else value for value in mechanism.values]
+        )
     families = []
     for child in np.argsort(schema.columns).tolist():
         mechanism = mechanisms[child]

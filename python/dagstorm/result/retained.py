@@ -47,7 +47,9 @@ class RetainedStatistics:
         note = f"A result keeps {len(self._sample):,} of the {rows:,} rows; dagstorm.effect can use more."
         return Evidence(self._schema, self._sample, (note,))
 
-    def about(self, arrows: Indices, table: Summary, seconds_left: float) -> tuple[Lazy[Weights], Lazy[Fit], Lazy[Model | None]]:
+    def about(
+        self, arrows: Indices, table: Summary, seconds_left: float
+    ) -> tuple[Lazy[Weights], Lazy[Fit], Lazy[Model | None]]:
         """The weights, the fit and the model of a DAG over the table's names."""
         schema, sample, score = self._schema, self._sample, self._score
         source = self._moments if self._moments_suffice or sample is None else sample

@@ -103,7 +103,9 @@ def read(path: FilePath) -> dict[str, Any]:
 
 def knowledge_over(schema: Schema, settings: dict[str, Any]) -> core.Knowledge:
     no_moments = core.moments_from_parts(0, [], [], np.empty((0, 0)))
-    return resolve_knowledge(settings.get("knowledge"), Summary(schema=schema, rows=0, moments=no_moments)).native
+    return resolve_knowledge(
+        settings.get("knowledge"), Summary(schema=schema, rows=0, moments=no_moments)
+    ).native
 
 
 def _state(document: dict[str, Any]) -> dict[str, Any]:
@@ -126,14 +128,20 @@ def _state(document: dict[str, Any]) -> dict[str, Any]:
     return {
         **{name: _typed(document[name], kind, name) for name, kind in PLAIN.items()},
         "rows": whole("rows", document["rows"], 1, 2**63),
-        "phases": {name: number(f"the phase {name!r}", seconds) for name, seconds in document["phases"].items()},
+        "phases": {
+            name: number(f"the phase {name!r}", seconds) for name, seconds in document["phases"].items()
+        },
         "settings": _settings(document["settings"], names),
         "notes": tuple(_note(note) for note in _typed(document["notes"], list, "notes")),
         "_names": names,
         "_pattern": Pattern.of(arrows, basis != Reason.UNDECIDED, basis),
         "_trace": _finite(document["trace"], "trace").reshape(-1, 2),
         "_heuristics": [
-            (_typed(name, str, "a heuristic"), whole("calls", calls, 0, 2**63 - 1), _typed(gain, float, "a gain"))
+            (
+                _typed(name, str, "a heuristic"),
+                whole("calls", calls, 0, 2**63 - 1),
+                _typed(gain, float, "a gain"),
+            )
             for name, calls, gain in document["heuristics"]
         ],
         "_weights": known(Weights(strength, coefficient, error, noise, curves)),
@@ -172,7 +180,13 @@ def _settings(listed: dict[str, Any], names: tuple[Hashable, ...]) -> dict[str, 
     knowledge_over(Schema(names, [], 0), settings)
     # A user's own score or search is saved as its description, which is no option.
     described = [name for name in ("score", "method") if isinstance(settings[name], str)]
-    Options(**{name: value for name, value in settings.items() if name in Options.__slots__ and name not in described})
+    Options(
+        **{
+            name: value
+            for name, value in settings.items()
+            if name in Options.__slots__ and name not in described
+        }
+    )
     if "max_parents" not in settings:
         raise KeyError("max_parents")
     whole("resamples", settings.get("resamples", 1), 1)
@@ -196,7 +210,13 @@ def _fit(fit: dict[str, Any]) -> Fit:
         for one in _typed(fit["findings"], list, "findings")
     )
     implied, tested = (whole(name, fit[name], 0, 2**63) for name in ("implied", "tested"))
-    return Fit(implied, tested, number("level", fit["level"], 1), _typed(fit["linear_only"], bool, "linear_only"), findings)
+    return Fit(
+        implied,
+        tested,
+        number("level", fit["level"], 1),
+        _typed(fit["linear_only"], bool, "linear_only"),
+        findings,
+    )
 
 
 def _model(listed: Any, names: tuple[Hashable, ...], arrows: Indices) -> Model | None:

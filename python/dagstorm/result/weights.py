@@ -35,7 +35,9 @@ def weigh(arrows: Indices, schema: Schema, score: core.Score | None, source: cor
     order = np.lexsort(among.T)
     slopes, found, noise[schema.columns] = core.edge_trends(score.forms(among), data, core.Budget(threads=1))
     coefficient[places[order]], error[places[order]] = slopes
-    for place, (parent, child), curve in zip(places[order].tolist(), among[order].tolist(), found, strict=True):
+    for place, (parent, child), curve in zip(
+        places[order].tolist(), among[order].tolist(), found, strict=True
+    ):
         if curve and max(parent, child) >= schema.numbers:
             # Codes follow the order of the rows, and a sign must follow that of the labels.
             run, rise = schema.step(parent), schema.step(child)

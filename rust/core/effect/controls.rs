@@ -12,6 +12,9 @@ const ROWS_PER_TERM: usize = 5;
 /// These only bound the work, which grows as their squares.
 const MOST_TERMS: usize = 240;
 const MOST_LINES: usize = 100;
+const MOST_UNASKED: usize = 60;
+/// With a line, as many curves as make a cubic.
+const SMOOTHEST: usize = 2;
 
 pub struct Controls<'a> {
     basis: Basis<'a>,
@@ -55,6 +58,12 @@ impl<'a> Controls<'a> {
 
     fn add_curves_and_products(&mut self, variables: &[usize]) {
         let (basis, rows) = (self.basis, self.rows);
+        // The smoothest curves enter unasked, since a weak confounder may be bent too.
+        let count = variables.iter().filter(|&&variable| !basis.is_nominal(variable)).count();
+        let width = ((self.room() / 3).min(MOST_UNASKED) / count.max(1)).min(SMOOTHEST);
+        for &number in variables.iter().filter(|&&variable| !basis.is_nominal(variable)) {
+            basis.extras(number).take(width).for_each(|term| self.push(term));
+        }
         // A curve that shows is taken whole: its finer terms are too weak to show, but add up.
         let numbers = variables.iter().filter(|&&variable| basis.data.levels_of(variable).is_none());
         let mut groups: Vec<Vec<Term>> = numbers.map(|&number| basis.extras(number).collect()).collect();
@@ -76,7 +85,7 @@ impl<'a> Controls<'a> {
     }
 
     fn push(&mut self, term: Term) {
-        if self.fit.push(term.evaluate(self.basis.data, self.rows)) {
+        if !self.terms.contains(&term) && self.fit.push(term.evaluate(self.basis.data, self.rows)) {
             self.terms.push(term);
         }
     }
@@ -127,7 +136,7 @@ fn least_share(rows: usize, candidates: usize) -> f64 {
     (rows as f64).ln().max(2.0 * (candidates as f64).ln()) / rows as f64
 }
 
-/// Forward selection: pushes the columns that help to predict `response`, and gives their places.
+/// Forward selection: the places of the columns that help to predict `response`. `fit` comes to span them.
 pub fn select(fit: &mut LeastSquares, response: &[f64], mut columns: Vec<Vec<f64>>) -> Vec<usize> {
     let (mut left, mut taken) = (response.to_vec(), Vec::new());
     let least = least_share(left.len(), columns.len());

@@ -72,8 +72,12 @@ pub fn estimate(question: &Question, needed: &[usize], optional: &[usize]) -> Op
         let is_in: Vec<Vec<f64>> = arms.iter().map(|&arm| indicator(&values, arm)).collect();
         let mut modifiers = Vec::new();
         for (contrast, is_in) in is_in[1..].iter().enumerate() {
+            // The columns are centred, so the arm's own coefficient stays the mean effect over all rows.
             let products = columns.iter().map(|column| times(column, is_in)).collect();
-            modifiers.extend(select(&mut fit, &outcome, products).into_iter().map(|term| (contrast, term)));
+            for term in select(&mut fit.clone(), &outcome, products) {
+                fit.push(times(&columns[term], is_in));
+                modifiers.push((contrast, term));
+            }
         }
         let coefficients = fit.coefficients(&fit.residualise(&mut outcome.clone()));
         for (&(contrast, term), weight) in modifiers.iter().zip(&coefficients[first + sources.len()..]) {
@@ -93,10 +97,12 @@ pub fn estimate(question: &Question, needed: &[usize], optional: &[usize]) -> Op
     let spare = Some(count - fit.rank() as f64).filter(|&spare| spare > 0.0)?;
     let range =
         outcome.iter().fold(f64::MIN, |a, &b| a.max(b)) - outcome.iter().fold(f64::MAX, |a, &b| a.min(b));
-    // MacKinnon and White's HC2. A row that fits itself tells nothing of its noise, and gets the mean.
+    // MacKinnon and White's HC3, which allows for many terms. Arms need only HC2, since taking their estimated
+    // probabilities as known already errs on the wide side. A row that fits itself gets the mean noise.
+    let power = if arms.is_empty() { 2 } else { 1 };
     let typical = dot(&errors, &errors) / spare;
     let noise = |(error, leverage): (&f64, f64)| match 1.0 - leverage {
-        free if free > 1e-8 => error * error / free,
+        free if free > 1e-8 => error * error / free.powi(power),
         _ => typical,
     };
     let noises: Vec<f64> = errors.iter().zip(leverages).map(noise).collect();
@@ -105,11 +111,12 @@ pub fn estimate(question: &Question, needed: &[usize], optional: &[usize]) -> Op
         subtract(&mut weights, -1.0, &fit.row_weights(first + place, rows.len())?);
         let squares = times(&weights, &weights);
         let (total, fourths) = (sum(&squares), dot(&squares, &squares));
-        // An arm without events shows no noise, so each gets one more, as in Agresti and Caffo's interval.
+        // An arm without events shows no noise. Two events' worth makes its interval the rule of three, 3 / n.
         let unseen = if basis.is_nominal(target) { 2.0 * range * range * fourths / total } else { 0.0 };
         Some(Contrast {
             estimate: dot(&weights, &outcome),
-            standard_error: (dot(&squares, &noises) + dot(&spread, &spread) / (count * count) + unseen)
+            standard_error: (dot(&squares, &noises) + dot(&spread, &spread) / (count * count))
+                .max(unseen)
                 .sqrt(),
             // Satterthwaite's: a few heavy rows make the variance itself uncertain.
             freedom: (total * total / fourths).min(spare),

@@ -5,6 +5,8 @@ use crate::knowledge::Knowledge;
 
 /// Every way to direct this many open edges is tried: 4,096 small regressions.
 const MOST_SIBLINGS: usize = 12;
+/// More columns in doubt than this are tried only all together.
+const MOST_FARTHER: usize = 64;
 
 /// What knowledge, or else the graph, says of the way from the source to the target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,9 +24,12 @@ pub struct Roles {
     pub link: Link,
     /// The neighbours of the source that may be its causes or its effects.
     pub siblings: Vec<usize>,
-    /// For each way to direct their edges, the variables that then cannot follow the source. The first is the way
-    /// that the edges lean. It is alone if the ways are too many.
+    /// For ways to direct the open edges, the variables that then cannot follow the source. The first is the way
+    /// that the source's edges lean.
     pub sets: Vec<Vec<usize>>,
+    /// For each set, the variables that are taken to have another role than in the first.
+    pub turned: Vec<Vec<usize>>,
+    /// False if the siblings are too many.
     pub has_all_sets: bool,
 }
 
@@ -79,10 +84,28 @@ pub fn roles(graph: &Pdag, knowledge: &Knowledge, source: usize, target: usize, 
         }
         true => (0..1 << siblings.len()).map(subset).collect(),
     };
-    let mut sets = vec![adjusted(&leaning)];
-    let others = choices.iter().filter(is_acyclic).map(|chosen| adjusted(chosen));
-    let others: Vec<Vec<usize>> = others.filter(|set| *set != sets[0]).collect();
-    sets.extend(others);
+    let (mut sets, mut turned) = (vec![adjusted(&leaning)], vec![Vec::new()]);
+    for chosen in choices.iter().filter(is_acyclic) {
+        let other: Vec<usize> =
+            siblings.iter().copied().filter(|v| chosen.contains(v) != leaning.contains(v)).collect();
+        if !other.is_empty() {
+            sets.push(adjusted(chosen));
+            turned.push(other);
+        }
+    }
+    if !is_class {
+        // A farther column that only open edges put after the source may instead confound it, by a dropped edge.
+        let children = siblings.iter().copied().filter(|sibling| !leaning.contains(sibling));
+        let starts: Vec<usize> = children.chain([source, target]).collect();
+        let follows = graph.reach(&starts, |node, _, edge| !is_open(edge) && edge.from == node);
+        let is_doubtful = |&v: &usize| !follows[v] && may_precede[v] && sets[0].binary_search(&v).is_err();
+        let farther: Vec<usize> = (0..nodes).filter(is_doubtful).collect();
+        let singly = farther.chunks(1).filter(|_| (2..=MOST_FARTHER).contains(&farther.len()));
+        for group in singly.chain([&farther[..]]).filter(|group| !group.is_empty()) {
+            sets.push([&sets[0], group].concat());
+            turned.push(group.to_vec());
+        }
+    }
 
     let may_lead = |from, to: usize| graph.reach(&[from], |node, _, edge| !edge.enters(node))[to];
     let leads = |from, to| graph.descendants(from).any(|node| node == to);
@@ -97,7 +120,7 @@ pub fn roles(graph: &Pdag, knowledge: &Knowledge, source: usize, target: usize, 
     } else {
         Link::Present
     };
-    Roles { link, siblings, sets, has_all_sets }
+    Roles { link, siblings, sets, turned, has_all_sets }
 }
 
 /// The nodes to which, or from which, the knowledge permits a directed path.

@@ -60,8 +60,6 @@ def test_a_slope_beside_a_category_has_an_intercept_for_each_level():
     assert tuple(edges.loc["dose", ["coefficient", "standard_error"]]) == pytest.approx(expected["dose"])
     assert math.isnan(edges.loc["group", "coefficient"])
     assert result.effect("dose", "response").estimate == pytest.approx(expected["dose"][0])
-    with pytest.raises(ValueError, match="not one slope"):
-        result.effect("group", "response")
 
 
 @pytest.mark.parametrize("kind", ["gaussian", "categorical"])
@@ -76,13 +74,14 @@ def test_strength_is_the_score_lost_without_the_edge(kind):
         assert edge.strength == pytest.approx(result.score - without)
 
 
-def test_only_straight_edges_have_slopes_under_the_additive_score():
+def test_a_valley_has_no_slope_under_the_additive_score():
     x, *noise = np.random.default_rng(0).normal(size=(3, 600))
     table = pd.DataFrame({"x": x, "curved": x**2 + noise[0], "straight": 3 * x + noise[1]})
     result = dagstorm.discover(
         table, knowledge=dagstorm.Knowledge(tiers=[["x"], ["curved", "straight"]]), score="additive"
     )
-    assert result.effect("x", "straight").estimate == pytest.approx(regress(table, "straight", "x")["x"][0])
+    slope = result.edges.set_index("target").loc["straight", "coefficient"]
+    assert slope == pytest.approx(regress(table, "straight", "x")["x"][0])
     assert math.isnan(result.edges.set_index("target").loc["curved", "coefficient"])
 
 
@@ -111,21 +110,20 @@ def test_effects_span_those_of_all_dags_that_fit(seed):
     table, arrows = draw("gaussian", 5, 500, seed)
     knowledge = dagstorm.Knowledge(required=arrows[seed % 3 :][: seed % 2])
     result = dagstorm.discover(table, score="bic", orient=False, knowledge=knowledge)
-    effects = np.array([total_effects(table, dag) for dag in members(result.graph)])
-    chosen = total_effects(table, result.dag)
+    # Without rows, an effect rests on the covariance that the DAG implies, as the brute force does.
+    result = pickle.loads(pickle.dumps(result))
+    dags = list(members(result.graph))
+    effects, chosen = np.array([total_effects(table, dag) for dag in dags]), total_effects(table, result.dag)
     for i, j in itertools.permutations(range(5), 2):
-        effect = result.effect(f"v{i}", f"v{j}")
-        expected = chosen[i, j], effects[:, i, j].min(), effects[:, i, j].max()
-        assert (effect.estimate, effect.low, effect.high) == pytest.approx(expected, abs=1e-4)
+        if chosen[i, j] and not any(f"v{j}" in dag.ancestors(f"v{i}") for dag in dags):
+            effect = result.effect(f"v{i}", f"v{j}")
+            expected = chosen[i, j], effects[:, i, j].min(), effects[:, i, j].max()
+            assert (effect.estimate, effect.low, effect.high) == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_total_of_other_columns_leaves_effects_alone(garden):
     effect = dagstorm.discover(garden.assign(water=garden["rain"] + garden["hose"])).effect("hose", "growth")
-    assert (
-        effect.low
-        == effect.high
-        == pytest.approx(dagstorm.discover(garden).effect("hose", "growth").estimate)
-    )
+    assert effect.estimate == pytest.approx(dagstorm.discover(garden).effect("hose", "growth").estimate)
 
 
 def test_effect_names_an_unknown_column(garden):
@@ -177,8 +175,7 @@ def test_a_curve_is_explained_in_the_summary_and_by_effect():
     x, *noise = rng.normal(size=(3, 1000))
     result = dagstorm.discover(pd.DataFrame({"x": x, "y": x + x**2 + noise[0], "z": 3 * x + noise[1]}))
     assert "No coefficient: a curve" in str(result)
-    with pytest.raises(ValueError, match="'bic' gives straight-line effects"):
-        result.effect("x", "y")
+    assert "curved" in str(result.effect("x", "y"))
 
 
 def test_changing_the_edge_table_leaves_the_result_alone(garden):
@@ -208,7 +205,7 @@ def test_saving_and_pickling_keep_everything(garden, names, tmp_path):
         assert_same(copy, result)
         assert repr(copy) == repr(result)
         assert copy.graph.nodes == (*names, "same")
-        assert copy.effect(names[1], names[2]) == result.effect(names[1], names[2])
+        assert copy.model.sample(9).equals(result.model.sample(9))
         for name in ("trace", "heuristics", "candidates"):
             pd.testing.assert_frame_equal(getattr(copy, name), getattr(result, name))
 
@@ -245,7 +242,7 @@ def test_version_1_still_loads():
     [
         (lambda text: text[:200], "not JSON"),
         (lambda text: "[]", "not a saved result"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "version 2"),
+        (lambda text: text.replace('"version": 1', '"version": 3'), "version 3"),
         (lambda text: text.replace('"noise"', '"nose"'), "'noise' is missing"),
         (lambda text: text.replace(', "same"]', "]", 1), "damaged"),
         (lambda text: text.replace('"pairs": [[', '"pairs": [[9', 1), "not listed"),

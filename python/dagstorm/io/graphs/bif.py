@@ -129,7 +129,11 @@ def write_network(families: Sequence[Family]) -> str:
     states = {family.name: _spelt(family.states, changed, r"[A-Za-z_]\w*|\d+") for family in families}
     lines = ["network unknown {", "}"]
     for name, own in states.items():
-        lines += [f"variable {names[name]} {{", f"  type discrete [ {len(own)} ] {{ {', '.join(own)} }};", "}"]
+        lines += [
+            f"variable {names[name]} {{",
+            f"  type discrete [ {len(own)} ] {{ {', '.join(own)} }};",
+            "}",
+        ]
     for name, _, parents, table in families:
         given = " | " + ", ".join(names[parent] for parent in parents) if parents else ""
         lines.append(f"probability ( {names[name]}{given} ) {{")
