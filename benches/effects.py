@@ -58,9 +58,7 @@ def main():
     parser.add_argument("--seed", type=int, default=10_000)
     parser.add_argument("--rows", type=int, nargs="+", default=[300, 2000])
     asked = parser.parse_args()
-    print(
-        "| Source | Confounders | Rows | Covered | Width | Bias, in standard errors |\n|---|---|---|---|---|---|"
-    )
+    print("| Source | Confounders | Rows | Covered | Width | Bias, in standard errors |\n" + "|---" * 6 + "|")
     kinds = "number", "flag", "flag on flag"
     for case, (kind, is_curved, rows) in enumerate(itertools.product(kinds, (False, True), asked.rows)):
         figures = []
@@ -84,9 +82,7 @@ def main():
         began = time.perf_counter()
         result.effect("source", "target")
         seconds = time.perf_counter() - began
-        print(
-            f"10,000 by 30, {kind}, curved {is_curved}: {seconds:.3f} s after a search of {result.seconds:.3f} s"
-        )
+        print(f"10,000 by 30, {kind}, curved {is_curved}: {seconds:.3f} s, search {result.seconds:.3f} s")
 
 
 if __name__ == "__main__":

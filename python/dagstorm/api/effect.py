@@ -14,9 +14,15 @@ from dagstorm.errors import DataError
 from dagstorm.graph import Graph, as_graph
 from dagstorm.graph.pattern import Pattern
 from dagstorm.io.tables import read_source
-from dagstorm.knowledge import resolve_knowledge
 from dagstorm.model import Effect
-from dagstorm.model.effects import Evidence, Structure, check_ends, effect_adjusted, effect_in_graph
+from dagstorm.model.effects import (
+    Evidence,
+    Structure,
+    check_ends,
+    effect_adjusted,
+    effect_in_graph,
+    knowledge_over,
+)
 from dagstorm.options import Options
 from dagstorm.pipeline import load, prepare_score
 from dagstorm.result import Result
@@ -58,7 +64,7 @@ def effect(
     knowledge, given = constraints.native, as_graph(graph)
     is_result = isinstance(graph, Result)
     if is_result and checked.knowledge is None:
-        knowledge = resolve_knowledge(graph.settings.get("knowledge"), table).native
+        knowledge = knowledge_over(table.schema, graph.settings["knowledge"])
     known = {*given.nodes, *map(str, given.nodes)}
     unknown = {
         v for v in range(table.variables) if not {table.schema.name(v), str(table.schema.name(v))} & known

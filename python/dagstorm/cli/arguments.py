@@ -96,7 +96,7 @@ def _discover(parser: argparse.ArgumentParser) -> None:
         nargs=2,
         action="append",
         metavar=("CAUSE", "TARGET"),
-        help="estimate a total effect; may be repeated",
+        help="estimate an average effect, with its interval; may be repeated",
     )
 
     add = parser.add_argument_group("what you know").add_argument

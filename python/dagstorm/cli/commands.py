@@ -74,12 +74,16 @@ def discover(
         if interruption.result:
             deliver(interruption.result)
         raise
-    deliver(result)
+    try:
+        # Asked first, so that the report shows them.
+        answers = [result.effect(cause, target) for cause, target in pairs]
+    finally:
+        deliver(result)
     stream = sys.stdout if format == "text" else sys.stderr
     if fit:
         writing.emit(f"\n{result.fit()}\n", stream)
-    for cause, target in pairs:
-        writing.emit(f"\nEffect of {cause} on {target}: {result.effect(cause, target)}\n", stream)
+    for answer in answers:
+        writing.emit(f"\n{answer!r}\n", stream)
 
 
 def compare(graph: str, truth: str, format: str = "text") -> None:

@@ -75,7 +75,7 @@ class Schema:
             raise DataError(f"there is no column {with_suggestion(name, self.names)}")
         if (place := self.names.index(name)) not in self.columns:
             raise DataError(
-                f"column {name!r} was set aside, as a constant, an identifier or a column that others determine: "
+                f"column {name!r} was set aside, as a constant, an identifier, a copy or a total: "
                 "use keep=, or exclude= those others"
             )
         return self.columns.index(place)
@@ -91,7 +91,7 @@ class Schema:
 
     @cached_property
     def _flags(self) -> dict[int, tuple[float, float]]:
-        """Of two labels that are not numbers, the later in the alphabet counts as 1: "yes", "true", "treated"."""
+        """Of two texts, the later in the alphabet counts as 1, as "yes", "true" and "treated" should."""
         flags = {}
         for variable in range(self.numbers, len(self.columns)):
             found, order = self.labels[self.columns[variable]]

@@ -116,7 +116,7 @@ class Graph:
         return self.native.separated(*ends, places)
 
     def adjustment_set(self, source: Hashable, target: Hashable) -> tuple[Hashable, ...] | None:
-        """Nodes whose adjustment gives the total effect however the undirected edges are directed, or None."""
+        """Nodes to adjust for, valid however the undirected edges are directed. None if no set is."""
         places = self.native.adjustment_set(*self._ends(source, target))
         return None if places is None else self._names(places)
 

@@ -11,7 +11,7 @@ _MOST_LISTED = 20
 
 @dataclass(frozen=True, repr=False)
 class Effect:
-    """How far the target moves on average when the source is changed. For a flag, how far its probability does."""
+    """How far the target, or a flag's probability, moves on average when the source is changed."""
 
     estimate: float
     """With the open edges directed as in `dag`."""
@@ -48,11 +48,13 @@ class Effect:
             lines.append("Open directions: their range is unknown.")
         elif f"{self.low:.4g}" != f"{self.high:.4g}":
             lines.append(
-                f"Open directions: between {self.low:.4g} and {self.high:.4g}. The interval leaves this doubt out."
+                f"Open directions: between {self.low:.4g} and {self.high:.4g}. "
+                "The interval leaves this doubt out."
             )
         if self.depends_on:
             lines.append(
-                f"To settle it, say what comes before {self.source} and what after: {_listed(self.depends_on)}."
+                f"To settle it, say what comes before {self.source} and what after: "
+                f"{_listed(self.depends_on)}."
             )
         return "\n  ".join(map(printable, [*lines, *(f"Note: {note}" for note in self.notes)]))
 

@@ -10,6 +10,7 @@ import numpy as np
 from dagstorm.data import Rows, Schema
 from dagstorm.errors import DataError
 from dagstorm.graph.pattern import Pattern
+from dagstorm.knowledge import Knowledge
 from dagstorm.model.answer import Effect
 from dagstorm.model.estimators import Found, Question, from_moments, from_rows
 from dagstorm.native import core
@@ -52,13 +53,22 @@ class _Doubt(NamedTuple):
     """Neighbours of the source whose roles were too many to try."""
 
 
+def knowledge_over(schema: Schema, knowledge: Knowledge | None) -> core.Knowledge:
+    """Of a search that has been run, and so needs no checks."""
+    names = [schema.name(variable) for variable in range(len(schema.columns))]
+    # A file can only spell the column 3 as "3".
+    numbers: dict[Hashable, int] = {str(name): variable for variable, name in enumerate(names)}
+    numbers |= {name: variable for variable, name in enumerate(names)}
+    return (knowledge or Knowledge()).numbered(numbers, names)
+
+
 def check_ends(schema: Schema, source: Hashable, target: Hashable) -> tuple[int, int]:
     cause, effect = schema.variable(source), schema.variable(target)
     if cause == effect:
         raise ValueError(f"source and target are both {source!r}")
     if effect >= schema.numbers and (count := len(schema.variables[effect].levels)) > 2:
         raise DataError(
-            f"the target {target!r} has {count} levels, and so no average: make a flag of the level that matters"
+            f"the target {target!r} has {count} levels, and so no average: make a flag of one level"
         )
     return cause, effect
 
@@ -96,7 +106,7 @@ def effect_in_graph(evidence: Evidence, structure: Structure, source: Hashable, 
     if evidence.is_implied and core.Pdag(len(schema.columns), Pattern.of(arrows, True)).separated(
         *ends, sets[0]
     ):
-        note = f"The model has no path from {source!r} to {target!r}. Only the rows can tell how small the effect is."
+        note = f"The model has no path from {source!r} to {target!r}; only rows can tell the effect's size."
         is_open = link != "Absent" and len(sets) > 1
         low, high = (effect.low, effect.high) if is_open else (math.nan, math.nan)
         return Effect(math.nan, low, high, source=source, target=target, notes=(note, *evidence.notes))
@@ -148,7 +158,7 @@ def _answer(
 
 
 def _decisive(turned: list[list[int]], shifts: list[float], error: float) -> Iterable[int]:
-    """The variables whose role moves the estimate by more than its error. An unknown shift counts as large."""
+    """The variables whose role moves the estimate by more than its error, or by an unknown amount."""
     shift_of = dict(zip(map(frozenset, turned), shifts, strict=True))
     alone = {
         variable
@@ -158,4 +168,5 @@ def _decisive(turned: list[list[int]], shifts: list[float], error: float) -> Ite
     }
     # Some can only turn together, and small shifts can add up.
     together = (group for group, shift in shift_of.items() if not abs(shift) <= error)
-    return alone or min(together, key=len, default=frozenset())
+    fewest: frozenset[int] = min(together, key=len, default=frozenset())
+    return alone or fewest

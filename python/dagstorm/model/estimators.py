@@ -1,4 +1,4 @@
-"""The effect of one variable on another given what to adjust for: from rows, or from their covariance alone."""
+"""An effect given what to adjust for: from rows, or from their covariance alone."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
@@ -61,8 +61,8 @@ class Question:
 
     def refusal(self) -> DataError:
         return DataError(
-            f"the effect of {self.listed([self.source])} cannot be told from that of {self.listed(self.sets[0])}: "
-            "they determine it, or the rows are too few. Choose fewer with adjust="
+            f"the effect of {self.listed([self.source])} cannot be told from that of "
+            f"{self.listed(self.sets[0])}: they determine it, or the rows are too few. Choose fewer with adjust="
         )
 
 
@@ -129,20 +129,19 @@ def _usable_rows(
     rows, notes = data.native.family_rows([], [question.source, question.target, *needed]), []
     if data.imputed is not None:
         # Optional columns may cost half of the rows, which widens the interval by the root of two.
-        least, gaps = len(rows) / 2, data.imputed[np.ix_(rows, optional)].sum(axis=0)
-        for variable in [optional[place] for place in np.argsort(gaps, kind="stable")]:
-            if len(fewer := rows[~data.imputed[rows, variable]]) >= least:
+        least, imputed, dropped = len(rows) / 2, data.imputed, []
+        for variable in sorted(optional, key=imputed[rows].sum(axis=0).__getitem__):
+            if len(fewer := rows[~imputed[rows, variable]]) >= least:
                 rows = fewer
-        is_kept = ~data.imputed[np.ix_(rows, optional)].any(axis=0)
-        if not is_kept.all():
-            notes.append(
-                f"Not adjusted for, as too often missing: {question.listed(np.array(optional)[~is_kept].tolist())}."
-            )
-        optional = [variable for variable, kept in zip(optional, is_kept, strict=True) if kept]
+            else:
+                dropped.append(variable)
+        if dropped:
+            notes.append(f"Not adjusted for, as too often missing: {question.listed(dropped)}.")
+        optional = sorted(set(optional) - set(dropped))
         if len(rows) < len(data):
             notes.append(
-                f"Left out {len(data) - len(rows):,} rows with a gap. The estimate is for the others, and is biased "
-                f"if the gaps depend on {question.listed([question.target])} itself."
+                f"Left out {len(data) - len(rows):,} rows with a gap. The estimate is for the others, "
+                f"and is biased if the gaps depend on {question.listed([question.target])} itself."
             )
     if data.targets is not None:
         is_whole = np.isin(data.targets[rows], [-1, question.source, *question.sets[0]])
@@ -165,9 +164,10 @@ def _arms(
     source, name = question.source, question.listed([question.source])
     values, counts = np.unique(data.column(source)[rows], return_counts=True)
     if len(rows) < FEWEST_ROWS or len(values) < 2:
+        used = [source, question.target, *question.split(question.sets[0])[0]]
         raise DataError(
             f"column {name} has too few usable rows, or one value in them all: {len(rows):,} rows are left "
-            f"without gaps in {question.listed([source, question.target, *question.split(question.sets[0])[0]])}"
+            f"without gaps in {question.listed(used)}"
         )
     if not data.is_category(source) and len(values) > 2:
         return [], [Change(1.0)], notes

@@ -1,4 +1,4 @@
-"""How one variable comes from its parents. Methods take a matrix of the parents' columns, then the child's."""
+"""How one variable comes from its parents. A family is the parents' columns, then the child's."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -59,7 +59,7 @@ class Fitted:
         return self.within_range(self.native.sample(as_dataset(family), int(rng.integers(2**63))))
 
     def within_range(self, values: Floats) -> Floats:
-        """A robust scale is exponential far out, where a straight term would send the child beyond all reason."""
+        """A robust scale is exponential far out, where a straight term would make the child explode."""
         return values.clip(*self.law["range"]) if "range" in self.law else values
 
     def log_density(self, family: Floats) -> Floats:

@@ -121,13 +121,14 @@ class Model:
         return self.schema.select([variable]).decode([predicted]).iloc[:, 0].set_axis(frame.index)
 
     def log_likelihood(self, data: Any, *, by_row: bool = False) -> float | Floats:
-        """Of all the rows together, which must be complete, or `by_row`, with NaN for a row that has a gap."""
+        """Of all the rows, which must be complete, or `by_row`, with NaN for a row that has a gap."""
         cells = self.schema.encode(_frame(data))
         is_whole = ~np.isnan(cells).any(axis=1)
         if not by_row and not is_whole.all():
             row, variable = np.argwhere(np.isnan(cells))[0]
             raise DataError(
-                f"column {self.schema.name(variable)!r} has a gap in row {row + 1}: drop such rows, or pass by_row=True"
+                f"column {self.schema.name(variable)!r} has a gap in row {row + 1}: "
+                "drop such rows, or pass by_row=True"
             )
         logs, cells = np.where(is_whole, 0.0, np.nan), cells[is_whole]
         for child, mechanism in enumerate(self.mechanisms):
@@ -147,7 +148,8 @@ class Model:
         write_atomically(path, gzip.compress(text.encode(), mtime=0) if is_packed else text)
 
     def __repr__(self) -> str:
-        return f"Model of {counted(len(self.mechanisms), 'column')} and {counted(len(self._dag.directed), 'arrow')}"
+        arrows = counted(len(self._dag.directed), "arrow")
+        return f"Model of {counted(len(self.mechanisms), 'column')} and {arrows}"
 
     def _setting(self, name: Hashable, value: Any) -> tuple[int, float]:
         variable = self.schema.variable(name)

@@ -22,7 +22,7 @@ def predict(mechanisms: Sequence[Mechanism], cells: Floats, variable: int, is_la
     for child, mechanism in enumerate(mechanisms):
         if variable in mechanism.parents:
             family, place = (
-                cells[np.ix_(rows, [*mechanism.parents, child])],
+                cells[:, [*mechanism.parents, child]][rows],
                 mechanism.parents.index(variable),
             )
             family[:, place] = 0
@@ -32,7 +32,7 @@ def predict(mechanisms: Sequence[Mechanism], cells: Floats, variable: int, is_la
     # Weights are kept relative to the heaviest so far, so that no row needs more memory than its sums.
     heaviest = np.full(len(rows), -np.finfo(float).max)
     total, weighted, likeliest = np.zeros(len(rows)), np.zeros(len(rows)), np.full(len(rows), np.nan)
-    for values, logs in _candidates(own, cells[np.ix_(rows, [*own.parents, variable])]):
+    for values, logs in _candidates(own, cells[:, [*own.parents, variable]][rows]):
         for mechanism, family, place, is_whole in children:
             family[:, place] = values[is_whole]
             logs[is_whole] += mechanism.log_density(family)

@@ -50,7 +50,7 @@ def from_plain(listed: list[dict[str, Any]], names: tuple[Hashable, ...]) -> Par
         try:
             values = mechanism.native.values
             least, most = mechanism.law.get("range", (0, 1))
-            if not 0 < most - least:
+            if not most - least > 0:
                 raise ValueError
         except (ValueError, TypeError):
             raise ValueError(f"the mechanism of {names[column]!r} cannot be read") from None

@@ -32,7 +32,7 @@ def render_page(result: Reported) -> str:
     picture = draw(shown, legend=False)
     rows = sorted(scene.links, key=weakness)
     kinds = Counter(link.kind for link in rows)
-    script = render("viewport.js") + render("report.js")
+    script = render("viewport.js") + render("curve.js") + render("report.js")
     page = render(
         "report.html",
         result=result,
@@ -44,6 +44,7 @@ def render_page(result: Reported) -> str:
         weighed=any(link.probability >= 0 for link in rows),
         lean=LEAN,
         reasons=REASONS,
+        effects=[[line.strip() for line in repr(effect).splitlines()] for effect in result.effects],
         advice=advise(result),
         picture=Markup(picture.svg),
         height=picture.height,
@@ -63,6 +64,7 @@ def render_page(result: Reported) -> str:
         data={
             "names": [printable(name) for name in scene.names],
             "links": [_record(link) for link in rows],
+            "curves": [_curve(result, scene, link) for link in rows],
             "firstRows": _FIRST_ROWS,
         },
         script=script,
@@ -76,6 +78,11 @@ def _record(link: Link) -> list[object]:
     chances = link.probability, link.reverse_probability, link.edge_probability
     rounded = (float(f"{figure:.6g}") if math.isfinite(figure) else None for figure in figures + chances)
     return [link.number, link.source, link.target, link.kind, *rounded]
+
+
+def _curve(result: Reported, scene: Scene, link: Link) -> list[list[float]]:
+    points = result.curves.get((scene.names[link.source], scene.names[link.target]), np.empty((0, 2)))
+    return [[float(f"{value:.6g}") for value in point] for point in points if np.isfinite(point).all()]
 
 
 def _call(result: Reported) -> list[str]:

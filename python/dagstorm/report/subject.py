@@ -1,10 +1,11 @@
 """What pictures and the report read from a graph and from a result."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from dagstorm.data import Note
 from dagstorm.names import Pair
+from dagstorm.native import Floats
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,4 +45,8 @@ class Reported(Protocol):
     def heuristics(self) -> "pd.DataFrame": ...
     @property
     def resamples(self) -> int: ...
+    @property
+    def effects(self) -> tuple[object, ...]: ...
+    @property
+    def curves(self) -> Mapping[Pair, Floats]: ...
     def fit(self) -> object: ...

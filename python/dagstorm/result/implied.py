@@ -46,7 +46,7 @@ def from_slopes(
     is_cut = any(names[a] in below and names[b] in above for a, b in arrows[~has_slope].tolist())
     if is_cut or names.index(source) not in columns or names.index(target) not in columns:
         raise DataError(
-            f"the effect of {source!r} on {target!r} involves a category, a curve or a column that was set aside, "
+            f"the effect of {source!r} on {target!r} involves a category, a curve or a column set aside, "
             "and a file of version 1 holds only slopes: use dagstorm.effect on the table"
         )
     return _straight(schema, arrows, weights, rows)

@@ -14,7 +14,7 @@ from dagstorm.files import FilePath, write_atomically
 from dagstorm.graph import Graph
 from dagstorm.graph.pattern import Pattern, Reason
 from dagstorm.model import Effect, Model
-from dagstorm.model.effects import Evidence, Structure, effect_in_graph
+from dagstorm.model.effects import Evidence, Structure, effect_in_graph, knowledge_over
 from dagstorm.names import with_suggestion
 from dagstorm.native import Floats, Indices
 from dagstorm.result import implied, storage
@@ -94,7 +94,7 @@ class Result:
 
     @cached_property
     def curves(self) -> dict[tuple[Hashable, Hashable], Floats]:
-        """For each edge between numbers or flags, rows of a value of the source and the target's typical value."""
+        """For each edge of numbers or flags, rows of a value of the source and the target's typical one."""
         pairs = zip(self._pattern.arrows.tolist(), self._weights.get().curves, strict=True)
         return {(self._names[a], self._names[b]): np.array(curve) for (a, b), curve in pairs if curve}
 
@@ -186,7 +186,7 @@ class Result:
             raise ValueError(f"source and target are both {source!r}")
         if (source, target) not in self._effects:
             evidence = self._evidence or self._implied(source, target)
-            knowledge = storage.knowledge_over(evidence.schema, self.settings)
+            knowledge = knowledge_over(evidence.schema, self.settings["knowledge"])
             structure = Structure(self._pattern, knowledge, self.is_class)
             self._effects[source, target] = effect_in_graph(evidence, structure, source, target)
         return self._effects[source, target]

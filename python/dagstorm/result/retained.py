@@ -1,4 +1,4 @@
-"""Keeps just enough of a table to weigh, check and model a graph later, whatever then happens to the table."""
+"""Keeps just enough of a table to weigh, check and model a graph later, whatever becomes of the table."""
 
 from functools import partial
 

@@ -1,7 +1,7 @@
 """A result as versioned JSON. Loading one runs no code from the file, and checks all of it.
 
-A reader passes over keys that it does not know, at the top, among the edges and among the model's variables. So an
-optional field, such as a lag for each edge, needs no new version.
+A reader passes over keys that it does not know, at the top, among the edges and among the model's variables.
+So an optional field, such as a lag for each edge, needs no new version.
 """
 
 import json
@@ -14,15 +14,15 @@ import numpy as np
 
 from dagstorm.checks import number, whole
 from dagstorm.codec import decode, encode, reading
-from dagstorm.data import Note, Schema, Summary
+from dagstorm.data import Note
 from dagstorm.diagnostics import Fit, Violation
 from dagstorm.errors import DataError
 from dagstorm.files import FilePath
 from dagstorm.graph import Graph
 from dagstorm.graph.pattern import Pattern, Reason
-from dagstorm.knowledge import Knowledge, resolve_knowledge
+from dagstorm.knowledge import Knowledge
 from dagstorm.model import Model, saving
-from dagstorm.native import Floats, Indices, core
+from dagstorm.native import Floats, Indices
 from dagstorm.options import Options
 from dagstorm.result.confidence import Tally
 from dagstorm.result.lazy import known
@@ -101,13 +101,6 @@ def read(path: FilePath) -> dict[str, Any]:
         return _state(document)
 
 
-def knowledge_over(schema: Schema, settings: dict[str, Any]) -> core.Knowledge:
-    no_moments = core.moments_from_parts(0, [], [], np.empty((0, 0)))
-    return resolve_knowledge(
-        settings.get("knowledge"), Summary(schema=schema, rows=0, moments=no_moments)
-    ).native
-
-
 def _state(document: dict[str, Any]) -> dict[str, Any]:
     names: tuple[Hashable, ...] = tuple(decode(document["nodes"]))
     if len(set(names)) < len(names):
@@ -131,7 +124,7 @@ def _state(document: dict[str, Any]) -> dict[str, Any]:
         "phases": {
             name: number(f"the phase {name!r}", seconds) for name, seconds in document["phases"].items()
         },
-        "settings": _settings(document["settings"], names),
+        "settings": _settings(document["settings"]),
         "notes": tuple(_note(note) for note in _typed(document["notes"], list, "notes")),
         "_names": names,
         "_pattern": Pattern.of(arrows, basis != Reason.UNDECIDED, basis),
@@ -172,12 +165,11 @@ def _curve(listed: Any) -> Curve:
     return curve
 
 
-def _settings(listed: dict[str, Any], names: tuple[Hashable, ...]) -> dict[str, Any]:
+def _settings(listed: dict[str, Any]) -> dict[str, Any]:
     settings = {name: decode(value) for name, value in listed.items()}
     # As a path, it would make loading open another file.
     if not isinstance(settings["knowledge"], Knowledge | None):
         raise TypeError(f"knowledge must be a Knowledge, not {settings['knowledge']!r:.40}")
-    knowledge_over(Schema(names, [], 0), settings)
     # A user's own score or search is saved as its description, which is no option.
     described = [name for name in ("score", "method") if isinstance(settings[name], str)]
     Options(

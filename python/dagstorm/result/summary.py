@@ -43,7 +43,7 @@ def summarise(result: Reported, most_edges: int | None) -> str:
         table.append(f"... and {len(edges) - len(shown):,} weaker; `edges` has them all")
     legend = _legend(listed, result.settings.get("certainty"))
     if 0 < shown["coefficient"].count() < len(shown):
-        legend.append("No coefficient: a curve, a category or a column that was set aside is involved.")
+        legend.append("No coefficient: a curve that turns, a category, or a column that was set aside.")
     parts = lines, table, legend, _advice_lines(advise(result))
     return "\n\n".join("\n".join(part) for part in parts if part)
 
@@ -98,7 +98,7 @@ def _edge_lines(edges: dict[Hashable, Any]) -> list[str]:
         "related": _shares(edges, "edge_probability"),
         "strength": ["" if math.isnan(strength) else f"{strength:,.1f}" for strength in edges["strength"]],
         "coefficient": [
-            "" if math.isnan(slope) else f"{slope:.3g} +/- {error:.2g}" for slope, error in slopes
+            "" if math.isnan(slope) else f"{slope:+.3g} +/- {error:.2g}" for slope, error in slopes
         ],
         "confidence": _shares(edges, "confidence"),
         "direction": _shares(edges, "direction_confidence"),

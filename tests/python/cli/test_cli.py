@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -83,7 +84,11 @@ def test_text_and_csv_have_the_probabilities(run):
 
 def test_dag_and_effects(run):
     assert not dagstorm.Graph.from_text(run("discover garden.csv --dag --format dot")[1]).undirected
-    assert "Effect of mud on wet: between 0 and 0.4" in run("discover garden.csv --effect mud wet")[1]
+    out = run("discover garden.csv --effect mud wet --effect hose growth -o report.html")[1]
+    assert "before mud and what after: rain." in out
+    line = next(line for line in out.splitlines() if line.startswith("Effect of hose on growth: "))
+    assert "95% interval" in line
+    assert line in Path("report.html").read_text(encoding="utf-8")
 
 
 def test_file_options_reach_the_reader(run, garden):

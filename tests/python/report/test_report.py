@@ -234,3 +234,21 @@ def test_the_printed_call_repeats_the_run(show, data, tmp_path, reloaded):
         show(dagstorm.load(tmp_path / "result.json") if reloaded else first).inner_text("#repeat pre"), names
     )
     assert names["result"].edges.equals(first.edges)
+
+
+def test_effects_are_shown_and_a_chosen_edge_draws_its_curve(show):
+    x, noise = np.random.default_rng(0).normal(size=(2, 500))
+    source, target = HOSTILE[:2]
+    knowledge = dagstorm.Knowledge(required=[(source, target)])
+    result = dagstorm.discover(pd.DataFrame({source: x, target: x**2 + noise}), knowledge=knowledge)
+    assert show(result).locator("#effects").count() == 0
+    effect = result.effect(source, target)
+    page = show(result)
+    assert page.locator("#effects b").inner_text() == repr(effect).splitlines()[0]
+    for chosen in ("#edges td.mark", "#canvas .edge"):
+        page.keyboard.press("Escape")
+        assert page.locator("#curve").count() == 0
+        page.locator(chosen).click(force=True)
+        points = page.locator("#curve polyline").get_attribute("points").split()
+        depths = [float(point.split(",")[1]) for point in points]
+        assert depths[0] < depths[len(depths) // 2] > depths[-1]

@@ -227,6 +227,16 @@ def test_a_failed_save_leaves_the_old_file(garden, tmp_path, monkeypatch):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 
+def test_version_1_opens_with_knowledge_that_a_search_now_refuses(tmp_path):
+    document = json.loads(STORED.read_text())
+    document["settings"]["knowledge"] = {"Knowledge": {"tiers": [["rain", "hose"]]}}
+    (tmp_path / "old.json").write_text(json.dumps(document))
+    dagstorm.load(tmp_path / "old.json").save(tmp_path / "new.json")
+    assert dagstorm.load(tmp_path / "new.json").effect("hose", "growth").estimate == pytest.approx(
+        2.00735 * -0.495526
+    )
+
+
 def test_version_1_still_loads():
     result = dagstorm.load(STORED)
     assert result.graph.undirected == (("rain", "mud"),)

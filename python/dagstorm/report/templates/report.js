@@ -1,6 +1,6 @@
 // Search, slider, selection and sorting. Names only ever enter the page as text nodes.
 const byId = (id) => document.getElementById(id);
-const { names, links, firstRows } = JSON.parse(byId("data").textContent);
+const { names, links, curves, firstRows } = JSON.parse(byId("data").textContent);
 const LISTED = 50;
 
 document.body.classList.add("live");
@@ -14,16 +14,18 @@ const edges = [...body.rows].map((row, place) => {
   const [number, source, target, kind, ...values] = links[place];
   const [strength, coefficient, error, confidence, direction, probability, reverse, exists] = values;
   const figures = { strength, coefficient, error, confidence, direction, probability, reverse, exists };
-  return { row, line: lines.get(number), source, target, kind, ...figures };
+  return { row, line: lines.get(number), source, target, kind, curve: curves[place], ...figures };
 });
 const folded = names.map((name) => name.toLowerCase());
 const collator = new Intl.Collator(undefined, { numeric: true });
 const strengths = edges.map((edge) => edge.strength).filter((strength) => strength !== null).sort((a, b) => a - b);
 const viewport = makeViewport(byId("canvas"), (shape) => {
   const node = shape.closest(".node");
-  if (node || chosen !== null) choose(node && Number(node.dataset.node));
+  const edge = !node && edges.find(({ line }) => line?.contains(shape));
+  if (edge) choose(edge.target, edge);
+  else if (node || chosen !== null) choose(node && Number(node.dataset.node));
 });
-let chosen = null;
+let chosen = null, chosenEdge = null;
 
 // Strengths span many powers of ten, so for them the slider runs through the edges by rank.
 function threshold() {
@@ -73,6 +75,11 @@ function describe(found, shown) {
   }
   const [node] = found;
   add(panel, "h2", names[node]);
+  if (chosenEdge) {
+    add(add(panel, "h3", "Against "), "bdi", names[chosenEdge.source]);
+    if (chosenEdge.curve.length) drawCurve(panel, chosenEdge.curve, figure);
+    remark(chosenEdge.curve.length ? "Its typical value, while its other causes hold still." : "This edge has no curve.");
+  }
   if (!boxes.has(node)) remark("Not in the picture.");
   else if (shown.some((edge) => !edge.line)) remark("The picture leaves out its weaker edges.");
   if (!shown.length) remark(threshold() > 0 ? "No edges pass the slider." : "No edges.");
@@ -119,8 +126,8 @@ function update() {
   return found ? [...near].map((node) => boxes.get(node)).filter(Boolean) : [];
 }
 
-function choose(node) {
-  chosen = node;
+function choose(node, edge = null) {
+  [chosen, chosenEdge] = [node, edge];
   byId("search").value = node === null ? "" : names[node];
   const near = update();
   if (node !== null) viewport.frame(near);
@@ -140,7 +147,7 @@ function sortBy(heading) {
 }
 
 byId("search").addEventListener("input", () => {
-  chosen = null;
+  chosen = chosenEdge = null;
   viewport.frame(update());
 });
 byId("search").addEventListener("keydown", (event) => {
@@ -154,10 +161,10 @@ byId("zoom-out").addEventListener("click", () => viewport.zoom(1 / 1.5));
 byId("zoom-fit").addEventListener("click", () => viewport.frame());
 for (const heading of document.querySelectorAll("#edges th")) heading.addEventListener("click", () => sortBy(heading));
 body.addEventListener("click", (event) => {
-  const cell = event.target.closest(".name");
+  const cell = event.target.closest(".name, .mark");
   if (!cell || !getSelection().isCollapsed) return;
   const edge = edges.find(({ row }) => row === cell.parentNode);
-  choose(cell.cellIndex === 0 ? edge.source : edge.target);
+  choose(cell.cellIndex === 0 ? edge.source : edge.target, cell.matches(".mark") ? edge : null);
   byId("graph").scrollIntoView();
 });
 update();
