@@ -65,8 +65,9 @@ def main():
         for seed in range(asked.seed, asked.seed + asked.tables):
             table, tiers, truth, terms = draw(kind, is_curved, rows, [case, seed])
             knowledge = dagstorm.Knowledge(tiers=tiers)
+            # The tiers settle every role, so weighing directions would only take time.
             effect = dagstorm.effect(
-                table, "source", "target", knowledge=knowledge, threads=1, progress=False
+                table, "source", "target", knowledge=knowledge, orient=False, threads=1, progress=False
             )
             (low, high), bias = effect.interval, (effect.estimate - truth) / effect.standard_error
             figures.append([low <= truth <= high, (high - low) / true_width(table, terms), bias])

@@ -62,7 +62,8 @@ class Question:
     def refusal(self) -> DataError:
         return DataError(
             f"the effect of {self.listed([self.source])} cannot be told from that of "
-            f"{self.listed(self.sets[0])}: they determine it, or the rows are too few. Choose fewer with adjust="
+            f"{self.listed(self.sets[0])}: they determine it, or the rows are too few. "
+            "Choose fewer with adjust="
         )
 
 

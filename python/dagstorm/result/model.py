@@ -109,7 +109,6 @@ class Result:
 
         weights, reasons = self._weights.get(), self._pattern.reasons
         columns = {
-            **self._ends(self._pattern.arrows),
             "directed": self._pattern.is_directed,
             "basis": np.array([str(reason) for reason in Reason])[reasons],
             "strength": weights.strength,
@@ -121,9 +120,10 @@ class Result:
             columns.update(zip(names, self._probabilities.T, strict=True))
         if self._tally:
             columns["confidence"], columns["direction_confidence"], _ = self._tally.shares[: len(reasons)].T
-        return pd.DataFrame(columns).sort_values(
-            "strength", ascending=False, kind="stable", ignore_index=True
-        )
+        # Sorting the frame would take longer than a small search.
+        order = np.argsort(-weights.strength, kind="stable")
+        figures = {name: column[order] for name, column in columns.items()}
+        return pd.DataFrame({**self._ends(self._pattern.arrows[order]), **figures})
 
     @property
     def trace(self) -> "pd.DataFrame":
@@ -260,8 +260,8 @@ class Result:
         kind = "str" if all(isinstance(name, str) for name in self._names) else object
         names = np.fromiter(self._names, object, len(self._names))
         return {
-            "source": pd.Series(names[pairs[:, 0]], dtype=kind),
-            "target": pd.Series(names[pairs[:, 1]], dtype=kind),
+            "source": pd.Index(names[pairs[:, 0]], dtype=kind, tupleize_cols=False),
+            "target": pd.Index(names[pairs[:, 1]], dtype=kind, tupleize_cols=False),
         }
 
 
