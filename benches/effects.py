@@ -55,7 +55,7 @@ def true_width(table, terms):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", type=int, default=400)
-    parser.add_argument("--seed", type=int, default=10_000)
+    parser.add_argument("--seed", type=int, default=20_000)
     parser.add_argument("--rows", type=int, nargs="+", default=[300, 2000])
     asked = parser.parse_args()
     print("| Source | Confounders | Rows | Covered | Width | Bias, in standard errors |\n" + "|---" * 6 + "|")

@@ -132,14 +132,24 @@ fn explained(column: &[f64], left: &[Vec<f64>]) -> f64 {
 
 /// The share of a residual that a term must explain: by BIC, and more than the best of the candidates would by
 /// chance, which is 2 ln(candidates) in chi-square.
-fn least_share(rows: usize, candidates: usize) -> f64 {
+pub fn least_share(rows: usize, candidates: usize) -> f64 {
     (rows as f64).ln().max(2.0 * (candidates as f64).ln()) / rows as f64
 }
 
+/// The same by the extended BIC, which charges for both. It is for terms that do harm if they enter by chance.
+pub fn strict_share(rows: usize, candidates: usize) -> f64 {
+    ((rows as f64).ln() + 2.0 * (candidates as f64).ln()) / rows as f64
+}
+
 /// Forward selection: the places of the columns that help to predict `response`. `fit` comes to span them.
-pub fn select(fit: &mut LeastSquares, response: &[f64], mut columns: Vec<Vec<f64>>) -> Vec<usize> {
+pub fn select(
+    fit: &mut LeastSquares,
+    response: &[f64],
+    mut columns: Vec<Vec<f64>>,
+    share: fn(usize, usize) -> f64,
+) -> Vec<usize> {
     let (mut left, mut taken) = (response.to_vec(), Vec::new());
-    let least = least_share(left.len(), columns.len());
+    let least = share(left.len(), columns.len());
     // What rounding leaves of a column that the others determine must not be taken for a term.
     let floors: Vec<f64> = columns.iter().map(|column| 1e-12 * dot(column, column)).collect();
     columns.iter_mut().chain([&mut left]).for_each(|column| _ = fit.residualise(column));

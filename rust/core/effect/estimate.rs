@@ -4,7 +4,7 @@
 //! inverse-probability estimate (Robins, Rotnitzky and Zhao 1994), which is right if either the model of the
 //! target or that of the levels is. Both are weighted sums of the target, and share one formula of variance.
 
-use super::controls::{Controls, select};
+use super::controls::{Controls, least_share, select, strict_share};
 use crate::basis::{Basis, Term};
 use crate::model::{Form, LeastSquares, Mechanism, Noise};
 use crate::vectors::{dot, subtract, sum, times};
@@ -66,7 +66,7 @@ pub fn estimate(question: &Question, needed: &[usize], optional: &[usize]) -> Op
     if arms.is_empty() {
         separation = 1.0 - (fit.variances()[first] * dot(&sources[0], &sources[0])).recip();
         let curves = question.columns(&basis.extras(source).collect::<Vec<_>>());
-        is_curved = !select(&mut fit.clone(), &outcome, curves).is_empty();
+        is_curved = !select(&mut fit.clone(), &outcome, curves, least_share).is_empty();
     } else if !terms.is_empty() {
         let (columns, values) = (question.columns(&terms), basis.data.gather(source, rows));
         let is_in: Vec<Vec<f64>> = arms.iter().map(|&arm| indicator(&values, arm)).collect();
@@ -74,7 +74,8 @@ pub fn estimate(question: &Question, needed: &[usize], optional: &[usize]) -> Op
         for (contrast, is_in) in is_in[1..].iter().enumerate() {
             // The columns are centred, so the arm's own coefficient stays the mean effect over all rows.
             let products = columns.iter().map(|column| times(column, is_in)).collect();
-            for term in select(&mut fit.clone(), &outcome, products) {
+            // A false product extrapolates, whereas the weights make up for a true one that is missed.
+            for term in select(&mut fit.clone(), &outcome, products, strict_share) {
                 fit.push(times(&columns[term], is_in));
                 modifiers.push((contrast, term));
             }
@@ -137,7 +138,7 @@ fn propensities(
 ) -> Vec<Vec<f64>> {
     let Question { basis, rows, source, arms, .. } = *question;
     let mut fit = LeastSquares::with_intercept(rows.len());
-    let taken = sources.iter().flat_map(|response| select(&mut fit, response, columns.to_vec()));
+    let taken = sources.iter().flat_map(|response| select(&mut fit, response, columns.to_vec(), least_share));
     let form =
         Form::regression(Noise::Logistic, &basis.line(source), taken.map(|place| terms[place].clone()));
     let chances = Mechanism::fit(form, source, &[], basis.data, rows).predict(basis.data, rows);
@@ -154,10 +155,11 @@ fn inverse_weights(is_in: &[f64], chances: &[f64]) -> Vec<f64> {
     weights.iter().map(|weight| weight / total).collect()
 }
 
-/// The rows with under a tenth of the mean chance of some arm. For two equal arms, that is outside 0.05 to 0.95.
+/// The rows with under a fifth of the mean chance of some arm. For two equal arms, that is outside 0.1 to 0.9, the
+/// rule of Crump and others (2009).
 fn share_apart(chances: &[Vec<f64>]) -> f64 {
     let rows = chances[0].len();
-    let floors: Vec<f64> = chances.iter().map(|arm| sum(arm) / (10 * rows) as f64).collect();
+    let floors: Vec<f64> = chances.iter().map(|arm| sum(arm) / (5 * rows) as f64).collect();
     let is_apart = |&row: &usize| chances.iter().zip(&floors).any(|(arm, &floor)| arm[row] < floor);
     (0..rows).filter(is_apart).count() as f64 / rows as f64
 }

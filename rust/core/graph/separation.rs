@@ -5,13 +5,14 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Edge, Pdag, Reason, extend, meek};
+use super::meek::Rules;
+use super::{Edge, Pdag, Reason, extend};
 
 /// One DAG of the class, if the graph stands for one.
 fn member(graph: &Pdag) -> Option<Pdag> {
     let mut closed = graph.clone();
     let arrows = (0..graph.edges.len()).filter(|&place| graph.edges[place].is_directed());
-    meek::propagate(&mut closed, arrows.collect(), |_, _| true);
+    Rules::new(graph).propagate(&mut closed, arrows.collect(), |_, _, _| true);
     if closed != *graph {
         return None;
     }
@@ -59,7 +60,7 @@ pub fn adjustment_set(graph: &Pdag, source: usize, target: usize) -> Option<Vec<
         let mut turned = graph.clone();
         let place = graph.place(source, sibling).expect("they are adjacent");
         turned.edges[place] = Edge::new((source, sibling), Reason::Knowledge);
-        meek::propagate(&mut turned, vec![place], |_, _| true);
+        Rules::new(&turned).propagate(&mut turned, vec![place], |_, _, _| true);
         may_cause(&turned, sibling, target)
     };
     let mut siblings = graph.neighbours(source).filter(|link| !link.1.is_directed());
