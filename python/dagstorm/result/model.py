@@ -1,7 +1,7 @@
 """The result of a search. Graphs and tables are built only when they are asked for."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,11 +13,12 @@ from dagstorm.errors import DataError
 from dagstorm.files import FilePath, write_atomically
 from dagstorm.graph import Graph
 from dagstorm.graph.pattern import Pattern, Reason
+from dagstorm.model import Effect, Model
+from dagstorm.model.effects import Evidence, Structure, effect_in_graph, knowledge_over
 from dagstorm.names import with_suggestion
 from dagstorm.native import Floats, Indices
-from dagstorm.result import storage
+from dagstorm.result import implied, storage
 from dagstorm.result.confidence import Tally
-from dagstorm.result.effects import Effect, total_effect
 from dagstorm.result.lazy import Lazy
 from dagstorm.result.summary import summarise
 from dagstorm.result.weights import Weights
@@ -53,6 +54,10 @@ class Result:
     _heuristics: list[tuple[str, int, float]]
     _weights: Lazy[Weights]
     _fit: Lazy[Fit]
+    _model: Lazy[Model | None]
+    _evidence: Evidence | None = None
+    """The rows for effects. They are neither saved nor pickled."""
+    _effects: dict[tuple[Hashable, Hashable], Effect] = field(default_factory=dict)
     _probabilities: Floats | None = None
     """For each edge: that it points as listed, that it points back, and that it exists."""
     _tally: Tally | None = None
@@ -68,6 +73,32 @@ class Result:
         return Graph.from_arrows(self._names, self._pattern.arrows)
 
     @property
+    def is_class(self) -> bool:
+        """Whether `graph` is a plain equivalence class, whose open edges make no new collider."""
+        return self._probabilities is None
+
+    @property
+    def model(self) -> Model:
+        """`dag` with a fitted mechanism for each column. It can sample, intervene, predict and score rows."""
+        if (model := self._model.get()) is None:
+            raise DataError(
+                "this result has no model, since every column was set aside or its file is of version 1: "
+                "use Model.fit(table, result)"
+            )
+        return model
+
+    @property
+    def effects(self) -> tuple[Effect, ...]:
+        """Those that have been asked for. The report shows them."""
+        return tuple(self._effects.values())
+
+    @cached_property
+    def curves(self) -> dict[tuple[Hashable, Hashable], Floats]:
+        """For each edge of numbers or flags, rows of a value of the source and the target's typical one."""
+        pairs = zip(self._pattern.arrows.tolist(), self._weights.get().curves, strict=True)
+        return {(self._names[a], self._names[b]): np.array(curve) for (a, b), curve in pairs if curve}
+
+    @property
     def edges(self) -> "pd.DataFrame":
         """A row for each edge, strongest first. An open edge is listed, and weighed, as `dag` directs it."""
         return self._edges.copy()
@@ -78,7 +109,6 @@ class Result:
 
         weights, reasons = self._weights.get(), self._pattern.reasons
         columns = {
-            **self._ends(self._pattern.arrows),
             "directed": self._pattern.is_directed,
             "basis": np.array([str(reason) for reason in Reason])[reasons],
             "strength": weights.strength,
@@ -90,9 +120,10 @@ class Result:
             columns.update(zip(names, self._probabilities.T, strict=True))
         if self._tally:
             columns["confidence"], columns["direction_confidence"], _ = self._tally.shares[: len(reasons)].T
-        return pd.DataFrame(columns).sort_values(
-            "strength", ascending=False, kind="stable", ignore_index=True
-        )
+        # Sorting the frame would take longer than a small search.
+        order = np.argsort(-weights.strength, kind="stable")
+        figures = {name: column[order] for name, column in columns.items()}
+        return pd.DataFrame({**self._ends(self._pattern.arrows[order]), **figures})
 
     @property
     def trace(self) -> "pd.DataFrame":
@@ -147,22 +178,18 @@ class Result:
         return Graph(names, directed, undirected)
 
     def effect(self, source: Hashable, target: Hashable) -> Effect:
-        """The total effect along all paths, in the columns' units, and its range over the open edges."""
+        """The average effect along all paths, with its 95% interval and its range over the open edges."""
         for name in (source, target):
             if name not in self._names:
                 raise DataError(f"there is no column {with_suggestion(name, self._names)}")
         if source == target:
             raise ValueError(f"source and target are both {source!r}")
-        places = self._names.index(source), self._names.index(target)
-        effect = total_effect(self._pattern, self._weights.get(), *places)
-        if effect is None:
-            lines = "The score 'bic' gives straight-line effects. " if self.score_name == "additive" else ""
-            raise ValueError(
-                f"the effect of {source!r} on {target!r} is not one slope: it involves a category, a curve "
-                f"or a column that was set aside (the score is {self.score_name}). "
-                f"{lines}To model it in full, hand result.dag.to_networkx() to an estimator such as DoWhy"
-            )
-        return effect
+        if (source, target) not in self._effects:
+            evidence = self._evidence or self._implied(source, target)
+            knowledge = knowledge_over(evidence.schema, self.settings["knowledge"])
+            structure = Structure(self._pattern, knowledge, self.is_class)
+            self._effects[source, target] = effect_in_graph(evidence, structure, source, target)
+        return self._effects[source, target]
 
     def fit(self) -> Fit:
         """Tests the independences that the graph implies, and lists those that the data contradict."""
@@ -217,7 +244,14 @@ class Result:
         return output.preview(self)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        state = {field.name: getattr(self, field.name) for field in fields(self)}
+        return state | {"_evidence": None, "_effects": dict(self._effects)}
+
+    def _implied(self, source: Hashable, target: Hashable) -> Evidence:
+        slopes = self._pattern.arrows, self._weights.get(), self.rows
+        if (model := self._model.get()) is None:
+            return implied.from_slopes(self._names, *slopes, (source, target))
+        return implied.from_model(model, *slopes)
 
     def _ends(self, pairs: Indices) -> dict[str, Any]:
         import pandas as pd
@@ -226,8 +260,8 @@ class Result:
         kind = "str" if all(isinstance(name, str) for name in self._names) else object
         names = np.fromiter(self._names, object, len(self._names))
         return {
-            "source": pd.Series(names[pairs[:, 0]], dtype=kind),
-            "target": pd.Series(names[pairs[:, 1]], dtype=kind),
+            "source": pd.Index(names[pairs[:, 0]], dtype=kind, tupleize_cols=False),
+            "target": pd.Index(names[pairs[:, 1]], dtype=kind, tupleize_cols=False),
         }
 
 

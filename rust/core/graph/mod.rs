@@ -12,6 +12,8 @@ mod meek;
 mod mixed;
 mod parent_sets;
 mod pdag;
+mod reach;
+mod separation;
 mod working;
 
 pub use acyclic::acyclic_subset;
@@ -25,6 +27,7 @@ pub use graft::graft;
 pub use mixed::Graph;
 pub use parent_sets::possible_parents;
 pub use pdag::Pdag;
+pub use separation::{adjustment_set, separated};
 pub use working::WorkingDag;
 
 /// An arrow as (parent, child).
