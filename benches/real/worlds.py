@@ -155,7 +155,7 @@ def few_columns(rng):
         signal = sum(causes) * (rng.random(rows) < 0.5 if rng.random() < 0.08 else 1)
         values[:, node] = recorded(
             rng,
-            signal + noise(rng, rows, rng.choice(["normal", "normal", "any"])),
+            signal + noise(rng, rows, rng.choice(["normal", "normal", "any"])) * np.exp(rng.choice([0, 0, 0.6]) * np.tanh(signal)),
             [*RECORDINGS, "exact", "flag"],
         )
     return World(pd.DataFrame(values), arrows)
@@ -242,7 +242,7 @@ def apparatus(rng):
 
 
 def monitoring(rng):
-    """Readings in time order. Each remembers its past, follows its causes after a delay, and shares a load."""
+    """Readings in time order. Each remembers its past, follows its causes late, and shares a load."""
     nodes, rows = rng.integers(6, 35), rows_of(rng, 300, 4000)
     arrows, values = random_arrows(rng, nodes, rng.uniform(1.5, 3)), np.zeros((rows, nodes))
     share = rng.uniform(0.1, 1)
@@ -294,7 +294,7 @@ SIMULATORS = {
     textbook: ("textbook", 500),
     independent_noise: ("textbook", 150),
     network: ("textbook", 120),
-    few_columns: ("textbook", 600),
+    few_columns: ("few columns", 600),
     rough: ("rough", 250),
     regulation: ("regulation", 80),
     feedback: ("rough", 120),

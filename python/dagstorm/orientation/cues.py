@@ -70,13 +70,12 @@ def proofs(evidence: Evidence, knowledge: core.Knowledge) -> Proofs:
     _, strengths, sources = core.derive(evidence.arrows, own, turning, np.zeros(len(own), bool), knowledge)
     terms = {
         "collider": damped(collider),
-        "any collider": edges["observed"] * np.tanh(turning) * expit(weakest + 1),
         "linear collider": damped(np.minimum(collider, np.maximum(edges["linear_turning"], 0))),
         "propagation": damped(strengths * (sources[:, 0] >= 0)),
         "additive noise": damped(noise) * is_plain,
         "scaled noise": damped(noise) * (is_model[NoiseModel.SCALED] & ~is_plain),
         "mixture": damped(noise) * (is_model[NoiseModel.MIXED] & ~is_plain),
-        "ill-fitting noise": damped((1 - holds) * edges["noise"] / 10) * is_model[NoiseModel.ADDITIVE],
+        "ill-fitting noise": damped((1 - holds) * edges["noise"] / 10) * is_model[NoiseModel.ADDITIVE : NoiseModel.MIXED].any(axis=0),
         "linear noise": np.tanh(20 * edges["by_lines"]),
     }
     return Proofs(terms, sources)

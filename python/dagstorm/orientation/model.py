@@ -14,7 +14,7 @@ from dagstorm.native import Floats
 from dagstorm.orientation.cues import Terms, expit
 
 WEIGHTS = Path(__file__).with_name("weights.json")
-REGIMES = ("textbook", "apparatus", "rough", "regulation", "monitoring", "study")
+REGIMES = ("textbook", "few columns", "apparatus", "rough", "regulation", "monitoring", "study")
 _MOST_LOG_ODDS = 12.0
 
 

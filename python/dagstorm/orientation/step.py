@@ -11,7 +11,7 @@ from dagstorm.orientation.evidence import Evidence
 from dagstorm.orientation.model import Weights, shipped
 
 _REASONS = {
-    **dict.fromkeys(["collider", "any collider", "linear collider"], Reason.COLLIDER),
+    **dict.fromkeys(["collider", "linear collider"], Reason.COLLIDER),
     "propagation": Reason.PROPAGATION,
     **dict.fromkeys(
         ["additive noise", "scaled noise", "mixture", "ill-fitting noise", "linear noise"], Reason.NOISE_MODEL

@@ -38,8 +38,11 @@ impl Family<'_> {
             return self.on_observed_cells(tested);
         }
         let is_tabled = |parent: &usize| self.form.tabled.contains(parent);
-        let first =
-            |parent: &usize| if is_tabled(parent) { self.without_telling_row(*parent) } else { f64::NAN };
+        let is_mixed = !self.parents.iter().all(is_tabled);
+        let first = |parent: &usize| {
+            let margin = if is_tabled(parent) { self.without_telling_row(*parent) } else { f64::NAN };
+            if is_mixed && margin >= 0.0 { f64::NAN } else { margin }
+        };
         let mut margins: Vec<f64> = tested.iter().map(first).collect();
         // Most edges are clear on a few rows. An early look asks for twice the evidence, to pay for the looks.
         let mut most = FIRST_ROWS.max(8 * (self.form.terms.len() + self.form.spare.len()));
@@ -59,6 +62,9 @@ impl Family<'_> {
                 };
                 if is_last || evidence > 2.0 * bar {
                     *margin = evidence - bar;
+                }
+                if *margin < 0.0 && is_tabled(&parent) {
+                    *margin = margin.max(self.by_table(parent, evidence, &rows));
                 }
             }
             most *= 8;
@@ -85,7 +91,7 @@ impl Family<'_> {
             };
             let (mut margin, share) = (evidence - price, whole.len() as f64 / pair.len() as f64);
             if margin < 0.0 {
-                margin = on_pair(&self.form.of_parent(parent)).min(on_pair(&self.form));
+                margin = on_pair(&self.form.among(&[parent])).min(on_pair(&self.form));
             }
             let is_ample = whole.len() >= ROWS_PER_TERM * (self.form.terms.len().max(self.parents.len()) + 2);
             if is_ample { margin.min(evidence - SHARE_OF_PRICE * share * price) } else { margin }
@@ -120,6 +126,17 @@ impl Family<'_> {
     fn weighed(&self, test: &Jackknife, parent: usize) -> (f64, f64) {
         let (evidence, columns) = test.evidence(parent);
         (evidence, self.prices.per_edge + columns * self.prices.column)
+    }
+
+    /// A table sees more than a regression, but not the numbers beside it. So it can vouch for a parent only if
+    /// those do not explain away what a regression sees of it.
+    fn by_table(&self, parent: usize, evidence: f64, rows: &[usize]) -> f64 {
+        let margin = self.table_gain(&self.form.tabled, parent, rows) - self.prices.per_edge;
+        if margin < 0.0 {
+            return margin;
+        }
+        let (alone, price) = self.weighed(&self.jackknife(&self.form.among(&self.form.tabled), rows), parent);
+        margin.min(evidence + price - alone)
     }
 
     /// What `parent` adds to the marginal likelihood of a table on these rows.

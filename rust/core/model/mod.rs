@@ -45,17 +45,17 @@ impl Form {
     }
 
     /// Without the other parents.
-    pub fn of_parent(&self, parent: usize) -> Self {
+    pub fn among(&self, parents: &[usize]) -> Self {
         let terms = self
             .terms
             .iter()
-            .filter(|term| term.0.iter().all(|factor| factor.0 == parent))
+            .filter(|term| term.0.iter().all(|factor| parents.contains(&factor.0)))
             .cloned()
             .collect();
         Self {
             terms,
             spare: Vec::new(),
-            tabled: self.tabled.iter().copied().filter(|&other| other == parent).collect(),
+            tabled: self.tabled.iter().copied().filter(|other| parents.contains(other)).collect(),
             ..*self
         }
     }

@@ -128,9 +128,8 @@ impl Inquiry<'_> {
         let mut turning = Turning { models, knowledge: self.knowledge, dag, edges, run };
         if self.by_neighbourhoods {
             turning.by_neighbourhoods();
-        } else {
-            turning.within_class(&places);
         }
+        turning.within_class(&places);
         turning.settle(places);
         self.describe_nodes(models, dag, nodes, run);
     }

@@ -3,7 +3,7 @@
 
 use super::discrete::{self, shared_noise};
 use super::noise::{NoiseModels, with};
-use crate::graph::{Arrow, Parents, WorkingDag};
+use crate::graph::{Arrow, Parents, WorkingDag, cpdag, derive};
 use crate::knowledge::Knowledge;
 use crate::run::Run;
 
@@ -106,9 +106,12 @@ pub fn direct(
         (0..arrows.len()).filter(|&place| claims[place].1 > 0.0 || is_fixed(&arrows[place])).collect();
     let rank = |&place: &usize| if is_fixed(&arrows[place]) { f64::MAX } else { claims[place].1 };
     order.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
-    let decisions: Vec<_> = order.into_iter().map(|place| (claims[place].0, 0.0)).collect();
-    let merged =
-        crate::graph::derive(nodes, arrows, &decisions, &vec![Default::default(); arrows.len()], knowledge);
+    // Where no set is refused, as with normal noise, the colliders that the search found still stand.
+    let class = cpdag(&dag.to_dag());
+    let compelled = class.edges().iter().filter(|edge| edge.is_directed()).map(|edge| edge.arrow());
+    let decisions: Vec<_> =
+        order.into_iter().map(|place| claims[place].0).chain(compelled).map(|arrow| (arrow, 0.0)).collect();
+    let merged = derive(nodes, arrows, &decisions, &vec![Default::default(); arrows.len()], knowledge);
     let merged: Vec<Arrow> = merged.iter().map(|derived| derived.arrow).collect();
     *dag = WorkingDag::new(nodes, &merged);
     merged

@@ -161,8 +161,8 @@ fn between_numbers(sample: &Sample, (parent, child): Arrow, above: &[usize], bel
             |side: &[Description; 2]| side.iter().map(|own| own.gaussian + fit(own).gain).sum::<f64>();
         total(&forward).max(total(&backward))
     };
-    let is_enough = additive.holds() && best(|own| own.scaled) <= best(|own| own.additive);
-    if is_enough || !scaled.holds() { additive } else { scaled }
+    let is_enough = additive.holds() && (additive.evidence * scaled.evidence > 0.0 || !scaled.holds());
+    if is_enough || best(|own| own.scaled) <= best(|own| own.additive) { additive } else { scaled }
 }
 
 /// Shifts of a normal noise make a mixture, and cutting a normal cause into classes leaves none normal.

@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, OnceLock};
 
+use multiversion::multiversion;
 use rustc_hash::FxHashMap;
 
 use super::entropy::{negentropy, smooth_negentropy};
@@ -10,12 +11,11 @@ use crate::graph::Parents;
 use crate::independence::noise::{Features, test_noise};
 use crate::model::LeastSquares;
 use crate::score::FamilyModel;
-use crate::vectors::{dot, subtract, sum};
+use crate::vectors::{dot, exp, subtract, sum};
 
 /// Of each parent, the features against which a noise is tested and by which its scale may vary.
 const PROBES: usize = 4;
-/// A fitted scale stays above this share of the mean one.
-const LEAST_SCALE: f64 = 0.2;
+const SCORING_STEPS: usize = 3;
 
 /// One model of a family.
 #[derive(Clone, Copy, Default)]
@@ -80,10 +80,19 @@ impl<'a> Sample<'a> {
         self.columns[variable].get_or_init(|| {
             let levels =
                 self.basis.extras(variable).filter(|_| self.basis.data.levels_of(variable).is_some());
-            let lines = [self.basis.line(variable)].into_iter().chain(levels);
+            // One cell that dominates would be all the shape that a noise has.
+            let is_dominated = self.basis.is_dominated(variable);
+            let line =
+                if is_dominated { self.basis.robust_line(variable) } else { self.basis.line(variable) };
+            let lines = [line].into_iter().chain(levels);
             Columns {
                 lines: lines.map(|term| term.evaluate(self.basis.data, &self.rows)).collect(),
-                robust: self.basis.of(variable).robust.map(|scale| self.robust(variable, scale)),
+                robust: self
+                    .basis
+                    .of(variable)
+                    .robust
+                    .filter(|_| !is_dominated)
+                    .map(|scale| self.robust(variable, scale)),
                 probes: OnceLock::new(),
                 curves: OnceLock::new(),
             }
@@ -162,22 +171,29 @@ impl<'a> Sample<'a> {
         let drawn_in = self.columns(child).robust.as_ref().filter(|robust| robust.slopes.is_finite());
         let on_own_scale = is_bent.then(|| (self.columns(child).lines[0].clone(), 0.0));
         let on_robust_scale = drawn_in.map(|robust| (robust.values.clone(), robust.slopes - 2.0 * price));
-        for (mut own, slopes) in on_own_scale.into_iter().chain(on_robust_scale) {
+        let mut fits = vec![(additive, noise)];
+        for (is_robust, candidate) in [(false, on_own_scale), (true, on_robust_scale)] {
+            let Some((mut own, slopes)) = candidate else { continue };
             let further = self.fit_curves(line.clone(), &mut own, parents, &products);
             let likelihood = standardise(&mut own) + slopes;
             let shape = negentropy(&own, has_ties);
             let gain = likelihood - gaussian + shape - price * further as f64;
             least_shape = least_shape.min(shape);
             if gain > additive.gain {
-                (additive, noise) = (Fit { gain, shape, log_p: test(&own) }, own);
+                additive = Fit { gain, shape, log_p: test(&own) };
+                fits.truncate(usize::from(is_robust));
+                fits.push((additive, own));
             }
         }
         let mut scaled = additive;
-        if additive.log_p < LOG_LEVEL / 2.0 {
+        // A noise of varying scale has long tails, so the robust scale may have won in its stead.
+        for (fit, mut noise) in fits.into_iter().filter(|_| additive.log_p < LOG_LEVEL / 2.0) {
             let (gain, terms) = rescale(&mut noise, &probes);
             let shape = negentropy(&noise, has_ties);
-            let gain = additive.gain - additive.shape + gain + shape - price * terms as f64;
-            scaled = if gain > additive.gain { Fit { gain, shape, log_p: test(&noise) } } else { additive };
+            let gain = fit.gain - fit.shape + gain + shape - price * terms as f64;
+            if gain > scaled.gain {
+                scaled = Fit { gain, shape, log_p: test(&noise) };
+            }
         }
         Description { gaussian, line_shape, least_shape, additive, scaled }
     }
@@ -237,24 +253,42 @@ fn standardise(noise: &mut [f64]) -> f64 {
     -(noise.len() as f64) * deviation.ln()
 }
 
-/// Divides a standardised noise by a scale that is fitted to its size. Gives the gain, and the terms taken.
+/// Divides a standardised noise by a scale whose logarithm is fitted to its size, by steps of Fisher scoring.
+/// Gives the gain, and the terms taken.
 fn rescale(noise: &mut [f64], probes: &[&Features]) -> (f64, usize) {
     let rows = noise.len() as f64;
-    let mut left: Vec<f64> = noise.iter().map(|value| value.abs().min(4.0)).collect();
-    let mean = sum(&left) / rows;
-    let (mut scales, mut terms) = (vec![mean; noise.len()], 0);
-    let least = (dot(&left, &left) / rows - mean * mean) * rows.ln();
-    for probe in probes.iter().flat_map(|features| &features.0) {
-        let loading = dot(probe, &left);
-        if loading * loading > least {
-            subtract(&mut left, loading, probe);
-            subtract(&mut scales, -loading, probe);
-            terms += 1;
+    let probes: Vec<&Vec<f64>> = probes.iter().flat_map(|features| &features.0).collect();
+    let (mut is_taken, mut gain) = (vec![false; probes.len()], 0.0);
+    for _ in 0..SCORING_STEPS {
+        let mut left: Vec<f64> = noise.iter().map(|value| value.abs().min(4.0)).collect();
+        let mean = sum(&left) / rows;
+        let least = (dot(&left, &left) / rows - mean * mean) * rows.ln();
+        let mut steps = vec![0.0; noise.len()];
+        for (probe, is_taken) in probes.iter().zip(&mut is_taken) {
+            let loading = dot(probe, &left);
+            *is_taken |= loading * loading > least;
+            if *is_taken {
+                subtract(&mut left, loading, probe);
+                subtract(&mut steps, -loading / mean, probe);
+            }
         }
+        if !is_taken.contains(&true) {
+            break;
+        }
+        gain += divide_by_exponentials(noise, &mut steps);
+        let centre = sum(noise) / rows;
+        noise.iter_mut().for_each(|value| *value -= centre);
+        gain += standardise(noise);
     }
-    scales.iter_mut().for_each(|scale| *scale = scale.max(LEAST_SCALE * mean));
-    noise.iter_mut().zip(&scales).for_each(|(value, scale)| *value /= scale);
-    let centre = sum(noise) / rows;
-    noise.iter_mut().for_each(|value| *value -= centre);
-    (standardise(noise) - scales.iter().map(|&scale| crate::vectors::ln(scale)).sum::<f64>(), terms)
+    (gain, is_taken.into_iter().filter(|&is_taken| is_taken).count())
+}
+
+/// Gives the log Jacobian. No step exceeds 1, lest a far row's scale run away.
+#[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq", "x86_64+avx2"))]
+fn divide_by_exponentials(noise: &mut [f64], steps: &mut [f64]) -> f64 {
+    for (value, step) in noise.iter_mut().zip(&mut *steps) {
+        *step = step.clamp(-1.0, 1.0);
+        *value *= exp(-*step);
+    }
+    -sum(steps)
 }

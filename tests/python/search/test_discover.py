@@ -118,7 +118,7 @@ def test_ctrl_c_in_the_search_carries_the_best_result(monkeypatch):
     assert result.score == pytest.approx(dagstorm.score(table, result))
 
 
-def press_ctrl_c(*_):
+def press_ctrl_c(*_, **__):
     raise KeyboardInterrupt
 
 

@@ -25,6 +25,9 @@ const KICK_PATIENCE: f64 = 5.0;
 const IDLE_ROUNDS: usize = 8;
 /// Each idle round kicks twice as long as the last, up to this many times.
 const MOST_DOUBLINGS: usize = 5;
+/// Curves and tables tell equivalent DAGs apart by accidents, so long rounds find higher scores there but no
+/// truer edges. One doubling goes for each so much of [`Score::family_cost`].
+const COST_PER_DOUBLING: usize = 5;
 /// After this many idle rounds, workers accept losses: at these temperatures in turn, in edge prices.
 const COLD_ROUNDS: usize = 2;
 const TEMPERATURES: [f64; 3] = [2.0, 0.5, 6.0];
@@ -60,7 +63,8 @@ impl Storm {
         let (last_phase, dag) = if exact::is_affordable(score) && self.effort.is_finite() {
             ("exact search", exact::optimum(score, knowledge, run).unwrap_or_else(|| pool.state().dag()))
         } else {
-            self.explore(&mut pool, price, run);
+            let doublings = MOST_DOUBLINGS.saturating_sub(score.family_cost() as usize / COST_PER_DOUBLING);
+            self.explore(&mut pool, price, doublings, run);
             ("kicks", pool.state().dag())
         };
         Found {
@@ -77,7 +81,7 @@ impl Storm {
     }
 
     /// Rounds of widening, sweeping and kicking, until they stop paying.
-    fn explore(&self, pool: &mut Pool, price: f64, run: &Run) {
+    fn explore(&self, pool: &mut Pool, price: f64, doublings: usize, run: &Run) {
         let nodes = pool.state().nodes() as f64;
         let (mut paid_at, mut idle) = (pool.state().score(), 0);
         while nodes > 1.0 && (idle as f64) < self.effort * IDLE_ROUNDS as f64 && run.must_stop().is_none() {
@@ -89,7 +93,7 @@ impl Storm {
             if pool.state().score() - before < price * (nodes / 60.0).max(3.0) {
                 let temperature =
                     idle.checked_sub(COLD_ROUNDS).map_or(0.0, |hot| TEMPERATURES[hot % TEMPERATURES.len()]);
-                let work = pool.round_work() << idle.min(MOST_DOUBLINGS);
+                let work = pool.round_work() << idle.min(doublings);
                 pool.kick(work, KICK_PATIENCE * price, temperature * price, self.selection);
             }
             idle += 1;
