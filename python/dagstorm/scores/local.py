@@ -8,6 +8,8 @@ from dagstorm.native import core
 from dagstorm.scores.model import Penalties, Scoring
 from dagstorm.text import counted
 
+_NARROW = 100
+
 
 def auto(table: Summary, penalties: Penalties, budget: core.Budget) -> Scoring:
     if not isinstance(table, Table):
@@ -37,8 +39,10 @@ def build(
 ) -> tuple[core.Score, int | None]:
     """The score, and how many columns need more than straight lines; None if all are nominal."""
     arguments = table.native, table.moments, model, penalties
+    # Asking the system takes longer than scoring a narrow table.
+    room = free_memory() if table.variables + sum(table.levels) > _NARROW else math.inf
     try:
-        return core.local_score(*arguments, free_memory(), budget)
+        return core.local_score(*arguments, room, budget)
     except MemoryError as error:
         # This raises, unless memory has come free in the meantime.
         require_memory(error.args[0], "The score", "Use score='bic' or fewer columns")

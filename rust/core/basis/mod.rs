@@ -174,8 +174,8 @@ impl<'a> Basis<'a> {
         })
     }
 
-    /// Whether a long-tailed number has one cell that holds a quarter of its variance. A regression on its own
-    /// scale would fit little else.
+    /// Whether a long-tailed number has one cell that holds three quarters of its variance. A regression on
+    /// its own scale would fit little else. Log-normal noise often reaches a quarter, and its lines must stay.
     pub fn is_dominated(&self, variable: usize) -> bool {
         let reach = |profile: &Profile| {
             (profile.most - profile.mean).max(profile.mean - profile.least) / profile.deviation
@@ -183,7 +183,7 @@ impl<'a> Basis<'a> {
         self.of(variable).robust.is_some()
             && self
                 .profile(variable)
-                .is_some_and(|profile| 4.0 * reach(profile).powi(2) > self.data.rows() as f64)
+                .is_some_and(|profile| reach(profile).powi(2) > 0.75 * self.data.rows() as f64)
     }
 
     pub fn line(&self, variable: usize) -> Term {

@@ -25,9 +25,10 @@ const KICK_PATIENCE: f64 = 5.0;
 const IDLE_ROUNDS: usize = 8;
 /// Each idle round kicks twice as long as the last, up to this many times.
 const MOST_DOUBLINGS: usize = 5;
-/// Curves and tables tell equivalent DAGs apart by accidents, so long rounds find higher scores there but no
-/// truer edges. One doubling goes for each so much of [`Score::family_cost`].
+/// Curves and tables tell equivalent DAGs apart by accidents, so on a small graph long rounds find higher scores
+/// but no truer edges. One doubling goes for each so much of [`Score::family_cost`], and none above so many nodes.
 const COST_PER_DOUBLING: usize = 5;
+const SPARED_NODES: usize = 100;
 /// After this many idle rounds, workers accept losses: at these temperatures in turn, in edge prices.
 const COLD_ROUNDS: usize = 2;
 const TEMPERATURES: [f64; 3] = [2.0, 0.5, 6.0];
@@ -63,7 +64,8 @@ impl Storm {
         let (last_phase, dag) = if exact::is_affordable(score) && self.effort.is_finite() {
             ("exact search", exact::optimum(score, knowledge, run).unwrap_or_else(|| pool.state().dag()))
         } else {
-            let doublings = MOST_DOUBLINGS.saturating_sub(score.family_cost() as usize / COST_PER_DOUBLING);
+            let saved = (score.family_cost() as usize / COST_PER_DOUBLING).min(SPARED_NODES / score.nodes());
+ let doublings = MOST_DOUBLINGS.saturating_sub(saved);
             self.explore(&mut pool, price, doublings, run);
             ("kicks", pool.state().dag())
         };
