@@ -155,7 +155,9 @@ def few_columns(rng):
         signal = sum(causes) * (rng.random(rows) < 0.5 if rng.random() < 0.08 else 1)
         values[:, node] = recorded(
             rng,
-            signal + noise(rng, rows, rng.choice(["normal", "normal", "any"])) * np.exp(rng.choice([0, 0, 0.6]) * np.tanh(signal)),
+            signal
+            + noise(rng, rows, rng.choice(["normal", "normal", "any"]))
+            * np.exp(rng.choice([0, 0, 0.6]) * np.tanh(signal)),
             [*RECORDINGS, "exact", "flag"],
         )
     return World(pd.DataFrame(values), arrows)

@@ -14,11 +14,11 @@ from dagstorm.graph.pattern import Pattern
 from dagstorm.native import Indices, core
 from dagstorm.options import CERTAINTY, Options
 from dagstorm.orientation import cues, gather
+from dagstorm.orientation.evidence import MOST_ROWS
 from dagstorm.scores import Scoring
 from dagstorm.search import Problem, find_method
 
 FEWEST_ROWS = 30
-_MOST_ROWS = 32_768
 
 Arrow = tuple[int, int]
 
@@ -106,7 +106,7 @@ def direction(x: Any, y: Any) -> float:
     if table.variables < 2 or not (scoring := pipeline.prepare_score(table, options, budget)):
         return 0.0
     # The variables are in an order of their own, which swapping the two does not change.
-    evidence = gather(np.array([[0, 1]]), table, scoring, core.Knowledge(2), budget, most_rows=_MOST_ROWS)
+    evidence = gather(np.array([[0, 1]]), table, scoring, core.Knowledge(2), budget, most_rows=MOST_ROWS)
     is_forward = table.schema.name(evidence.arrows[0, 0]) == "x"
     return float(cues.noise_evidence(evidence)[0]) * (1 if is_forward else -1) + 0.0
 

@@ -15,6 +15,7 @@ CERTAIN = 1e3
 """The strength of knowledge, in log odds."""
 _WEAK = 4.0
 """Edges up to this strength are counted, to tell how many of them are chance."""
+_CLEAR = 10.0
 _LOG_LEVEL = math.log(1e-3)
 _PAIRS_AT_ONCE = 1 << 20
 _MOST_COMPARED = 256
@@ -57,11 +58,8 @@ def proofs(evidence: Evidence, knowledge: core.Knowledge) -> Proofs:
     turning = np.maximum(edges["turning"], 0)
     collider = edges["observed"] * np.clip(weakest, 0, turning)
     holds = expit(edges["log_p"] - _LOG_LEVEL)
-    noise = np.where(
-        edges["neighbourhood"] > np.maximum(holds * edges["noise"], 0),
-        edges["neighbourhood"],
-        holds * edges["noise"],
-    )
+    noise = _beyond_chance(evidence, holds * edges["noise"])
+    noise = np.where(edges["neighbourhood"] > np.maximum(noise, 0), edges["neighbourhood"], noise)
     is_model = edges["model"] == np.array(list(NoiseModel))[:, None]
     is_plain = is_model[NoiseModel.ADDITIVE] | is_model[NoiseModel.DISCRETE] | (edges["neighbourhood"] > 0)
 
@@ -75,10 +73,19 @@ def proofs(evidence: Evidence, knowledge: core.Knowledge) -> Proofs:
         "additive noise": damped(noise) * is_plain,
         "scaled noise": damped(noise) * (is_model[NoiseModel.SCALED] & ~is_plain),
         "mixture": damped(noise) * (is_model[NoiseModel.MIXED] & ~is_plain),
-        "ill-fitting noise": damped((1 - holds) * edges["noise"] / 10) * is_model[NoiseModel.ADDITIVE : NoiseModel.MIXED].any(axis=0),
+        "ill-fitting noise": damped((1 - holds) * edges["noise"] / 10)
+        * is_model[NoiseModel.ADDITIVE : NoiseModel.MIXED].any(axis=0),
         "linear noise": np.tanh(20 * edges["by_lines"]),
     }
     return Proofs(terms, sources)
+
+
+def _beyond_chance(evidence: Evidence, ratios: Floats) -> Floats:
+    """Where few of a component's noises tell a direction, those few must be more than the luckiest of many."""
+    own = evidence.nodes["component"].astype(np.int64)[evidence.arrows[:, 0]]
+    chance = 2 * np.log(np.bincount(own)[own] / (np.bincount(own, np.abs(ratios) > _CLEAR)[own] + 1))
+    beyond: Floats = np.sign(ratios) * np.maximum(np.abs(ratios) - np.maximum(chance, 0), 0)
+    return beyond
 
 
 def patterns(evidence: Evidence, wanted: Indices) -> Terms:

@@ -12,6 +12,8 @@ from dagstorm.scores import Scoring
 
 USUAL_ROWS = 2048
 """Enough to show the shape of any noise that would direct an edge at a glance."""
+MOST_ROWS = 32_768
+"""For a single pair, and for whole parent sets, whose tables have many cells to fill."""
 
 
 class NoiseModel(IntEnum):
@@ -52,6 +54,7 @@ def gather(
     most_rows: int = USUAL_ROWS,
 ) -> Evidence:
     rows = table if isinstance(table, Table) else None
+    most_rows = MOST_ROWS if by_neighbourhoods else most_rows
     dataset = None if rows is None else rows.native
     turned, edges, nodes, ranks = core.gather_evidence(
         arrows, dataset, scoring.native, knowledge, most_rows, by_neighbourhoods, budget

@@ -11,6 +11,8 @@ use crate::score::FamilyModel;
 const ROWS_PER_TERM: usize = 10;
 /// A value that stands out by this share of the rows, and by more than chance, has no density.
 const SPIKE: f64 = 0.03;
+/// A line that leaves less than this share of a standard deviation leaves only rounding.
+const COPY: f64 = 1e-7;
 
 /// Evidence is a log-likelihood ratio, and positive for the direction asked about.
 #[derive(Clone, Copy, Debug, Default)]
@@ -145,6 +147,9 @@ pub fn with(set: &[usize], node: usize) -> Parents {
 fn between_numbers(sample: &Sample, (parent, child): Arrow, above: &[usize], below: &[usize]) -> Verdict {
     let forward = [sample.describe(child, &with(below, parent)), sample.describe(parent, above)];
     let backward = [sample.describe(parent, &with(above, child)), sample.describe(child, below)];
+    if forward[0].gaussian > -(sample.rows.len() as f64) * COPY.ln() {
+        return Verdict::default();
+    }
     let lead = |part: &dyn Fn(&Description) -> f64| {
         forward.iter().map(part).sum::<f64>() - backward.iter().map(part).sum::<f64>()
     };

@@ -16,6 +16,8 @@ use crate::vectors::{dot, exp, subtract, sum};
 /// Of each parent, the features against which a noise is tested and by which its scale may vary.
 const PROBES: usize = 4;
 const SCORING_STEPS: usize = 3;
+/// A richer model that takes no further term differs from the plainer one by this at most.
+const ROUNDING: f64 = 1e-6;
 
 /// One model of a family.
 #[derive(Clone, Copy, Default)]
@@ -179,7 +181,7 @@ impl<'a> Sample<'a> {
             let shape = negentropy(&own, has_ties);
             let gain = likelihood - gaussian + shape - price * further as f64;
             least_shape = least_shape.min(shape);
-            if gain > additive.gain {
+            if gain > additive.gain + ROUNDING {
                 additive = Fit { gain, shape, log_p: test(&own) };
                 fits.truncate(usize::from(is_robust));
                 fits.push((additive, own));
@@ -191,7 +193,7 @@ impl<'a> Sample<'a> {
             let (gain, terms) = rescale(&mut noise, &probes);
             let shape = negentropy(&noise, has_ties);
             let gain = fit.gain - fit.shape + gain + shape - price * terms as f64;
-            if gain > scaled.gain {
+            if gain > scaled.gain + ROUNDING {
                 scaled = Fit { gain, shape, log_p: test(&noise) };
             }
         }

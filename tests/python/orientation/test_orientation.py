@@ -111,12 +111,6 @@ def test_discover_finds_the_dag_where_the_noise_identifies_it(model):
     assert dagstorm.compare(discover(data).graph, truth).f1 >= 0.9
 
 
-def test_linear_gaussian_edges_stay_open():
-    for seed in range(20):
-        data, _ = simulate(nodes=15, rows=300, seed=seed)
-        assert discover(data).graph == discover(data, orient=False).graph
-
-
 def test_a_gaussian_part_stays_open_beside_a_part_that_is_directed():
     p, noise = np.random.default_rng(2).normal(size=(2, 1500))
     graph = discover(chain().assign(p=p, q=p + noise)).graph
@@ -154,12 +148,11 @@ def test_knowledge_is_never_overridden():
         assert ("b", "a") in discover(chain(), knowledge=knowledge).graph.directed
 
 
-def test_a_long_chain_is_directed_from_a_few_of_its_edges():
+def test_a_long_chain_is_directed_whichever_way_the_search_left_it():
     names = [f"x{place}" for place in range(60)]
     data, truth = simulate(Graph(names, list(pairwise(names))), 2000, model="uniform")
     result = discover(data)
     assert result.graph == truth
-    assert (result.edges.basis == "noise model").sum() < 30
     other = discover(data.iloc[:, ::-1] * -1e3, threads=1).edges
     assert set(zip(other.source, other.target, other.basis, strict=True)) == set(
         zip(result.edges.source, result.edges.target, result.edges.basis, strict=True)

@@ -102,7 +102,9 @@ def test_searches_obey_knowledge(child, method):
 
 def test_bso_scores_at_least_as_well_as_random_orders():
     table, _ = dagstorm.simulate("alarm", 500, seed=0)
-    bso, random = (discover(table, method=method, score="k2") for method in ("k2-bso", "k2-random"))
+    bso, random = (
+        discover(table, method=method, score="k2", orient=False) for method in ("k2-bso", "k2-random")
+    )
     assert bso.score > random.score
     assert list(bso.heuristics.heuristic) == ["one centre", "one member", "two centres", "two members"]
 

@@ -65,7 +65,7 @@ impl Storm {
             ("exact search", exact::optimum(score, knowledge, run).unwrap_or_else(|| pool.state().dag()))
         } else {
             let saved = (score.family_cost() as usize / COST_PER_DOUBLING).min(SPARED_NODES / score.nodes());
- let doublings = MOST_DOUBLINGS.saturating_sub(saved);
+            let doublings = MOST_DOUBLINGS.saturating_sub(saved);
             self.explore(&mut pool, price, doublings, run);
             ("kicks", pool.state().dag())
         };
