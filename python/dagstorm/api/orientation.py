@@ -59,8 +59,10 @@ def orient(
     arrows = _first_dag(required + lines, table, scoring, knowledge, budget)
     if budget.remaining == 0:
         return given
-    pattern = pipeline.orient(arrows, table, scoring, knowledge, options.certainty, budget, True).pattern
-    drawn = table.schema.to_columns(pattern.arrows[pattern.is_directed]).tolist()
+    pattern, chances = pipeline.orient(arrows, table, scoring, knowledge, options.certainty, budget, True)
+    # The edges are the caller's word, so only their directions are in doubt.
+    is_drawn = chances[:, 0] >= options.certainty * chances[:, :2].sum(axis=1)
+    drawn = table.schema.to_columns(pattern.arrows[is_drawn]).tolist()
     open_lines = {frozenset(line): line for line in given.undirected}
     named = [(table.names[parent], table.names[child]) for parent, child in drawn]
     decided = [arrow for arrow in named if open_lines.pop(frozenset(arrow), None)]

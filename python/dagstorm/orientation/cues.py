@@ -58,8 +58,8 @@ def proofs(evidence: Evidence, knowledge: core.Knowledge) -> Proofs:
     turning = np.maximum(edges["turning"], 0)
     collider = edges["observed"] * np.clip(weakest, 0, turning)
     holds = expit(edges["log_p"] - _LOG_LEVEL)
-    noise = _beyond_chance(evidence, holds * edges["noise"])
-    noise = np.where(edges["neighbourhood"] > np.maximum(noise, 0), edges["neighbourhood"], noise)
+    noise, claim = holds * edges["noise"], edges["neighbourhood"]
+    noise = _beyond_chance(evidence, np.where(claim > np.maximum(noise, 0), claim, noise))
     is_model = edges["model"] == np.array(list(NoiseModel))[:, None]
     is_plain = is_model[NoiseModel.ADDITIVE] | is_model[NoiseModel.DISCRETE] | (edges["neighbourhood"] > 0)
 
@@ -81,7 +81,7 @@ def proofs(evidence: Evidence, knowledge: core.Knowledge) -> Proofs:
 
 
 def _beyond_chance(evidence: Evidence, ratios: Floats) -> Floats:
-    """Where few of a component's noises tell a direction, those few must be more than the luckiest of many."""
+    """Where few of a component's noises tell a direction, they must be more than the luckiest of many."""
     own = evidence.nodes["component"].astype(np.int64)[evidence.arrows[:, 0]]
     chance = 2 * np.log(np.bincount(own)[own] / (np.bincount(own, np.abs(ratios) > _CLEAR)[own] + 1))
     beyond: Floats = np.sign(ratios) * np.maximum(np.abs(ratios) - np.maximum(chance, 0), 0)

@@ -32,7 +32,7 @@ def skeleton(graph):
 
 def test_only_whole_parent_sets_direct_a_complete_graph(monkeypatch):
     truth = Graph("abcd", combinations("abcd", 2))
-    tables = [categories_with_additive_noise(truth, 20_000, seed) for seed in range(20, 26)]
+    tables = [categories_with_additive_noise(truth, 20_000, seed) for seed in range(12)]
 
     def arrows_found():
         return sum(

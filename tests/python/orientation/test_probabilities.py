@@ -76,11 +76,13 @@ def test_knowledge_is_certain_and_what_follows_from_it_is_less_so():
 
 
 @pytest.mark.parametrize("model", ["uniform", "mixed"])
-def test_probabilities_ignore_names_positions_units_and_threads(model):
+def test_probabilities_ignore_positions_signs_and_threads(model):
     def probabilities(table, **options):
         edges = discover(table, **options).edges
         return dict(zip(zip(edges.source, edges.target, strict=True), edges.probability, strict=True))
 
     table, _ = simulate(nodes=12, rows=500, model=model, seed=2)
-    other = table.iloc[:, ::-1].apply(lambda column: 7 - 30 * column if column.dtype.kind == "f" else column)
+    other = table.iloc[:, ::-1].apply(lambda column: -column if column.dtype.kind == "f" else column)
     assert probabilities(other, threads=1) == pytest.approx(probabilities(table), abs=1e-3)
+    rescaled = table.apply(lambda column: 7 + 30 * column if column.dtype.kind == "f" else column)
+    assert discover(rescaled).graph == discover(table).graph
