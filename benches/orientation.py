@@ -59,14 +59,15 @@ def graphs(sizes, repeats):
 def gaussian(sizes, repeats):
     print("| Rows | Open edges | Given an arrow | Milliseconds |")
     for rows in sizes:
-        were_open, still_open, seconds = 0, 0, []
+        were_open, drawn, seconds = 0, 0, []
         for seed in range(repeats):
             data, _ = dagstorm.simulate(nodes=100, rows=rows, seed=seed)
             result = dagstorm.discover(data)
-            were_open += len(dagstorm.discover(data, orient=False).graph.undirected)
-            still_open += len(result.graph.undirected)
+            lines = set(map(frozenset, dagstorm.discover(data, orient=False).graph.undirected))
+            were_open += len(lines)
+            drawn += len(lines.intersection(map(frozenset, result.graph.directed)))
             seconds.append(result.phases["orientation"])
-        print(f"| {rows:,} | {were_open} | {were_open - still_open} | {1000 * np.median(seconds):.1f} |")
+        print(f"| {rows:,} | {were_open} | {drawn} | {1000 * np.median(seconds):.1f} |")
 
 
 if __name__ == "__main__":

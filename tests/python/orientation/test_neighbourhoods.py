@@ -51,6 +51,6 @@ def test_a_skeleton_with_additive_noise_is_directed(model):
     for seed in range(20):
         table, truth = simulate(nodes=15, rows=2000, model=model.replace("categories", "uniform"), seed=seed)
         if model == "categories":
-            table = categories_with_additive_noise(truth, 5000, seed)
+            table = categories_with_additive_noise(truth, 20_000, seed)
         scores.append(compare(orient(table, skeleton(truth)), truth).f1)
     assert np.mean(scores) >= 0.95

@@ -86,3 +86,26 @@ def test_probabilities_ignore_positions_signs_and_threads(model):
     assert probabilities(other, threads=1) == pytest.approx(probabilities(table), abs=1e-3)
     rescaled = table.apply(lambda column: 7 + 30 * column if column.dtype.kind == "f" else column)
     assert discover(rescaled).graph == discover(table).graph
+
+
+def logistic(values):
+    return 1 / (1 + np.exp(-values))
+
+
+RECORDED_PAIRS = {
+    "percentage": lambda x, noise, coin: (coin < 0.5, 100 * logistic((coin < 0.5) + noise)),
+    "purchase": lambda x, noise, coin: (np.exp(x), coin < logistic(x)),
+    "rating": lambda x, noise, coin: (x, (3 + x + noise).round().clip(1, 5)),
+    "ceiling": lambda x, noise, coin: (x, np.minimum(x + noise, 0.3)),
+    "half the rows": lambda x, noise, coin: (logistic(x), (coin < 0.5) * logistic(x) + abs(noise) / 8),
+    "varying scale": lambda x, noise, coin: (x, x + np.exp(np.tanh(x)) * noise),
+}
+
+
+@pytest.mark.parametrize("kind", RECORDED_PAIRS)
+def test_the_way_an_effect_is_recorded_does_not_make_it_the_cause(kind):
+    for rng in map(np.random.default_rng, range(5)):
+        cause, effect = RECORDED_PAIRS[kind](*rng.normal(size=(2, 3000)), rng.random(3000))
+        edges = discover({"cause": cause, "effect": effect}).edges
+        assert len(edges) == 1
+        assert not (edges.directed & (edges.source == "effect")).any()

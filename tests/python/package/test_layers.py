@@ -7,7 +7,7 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[3] / "python" / "dagstorm"
 LAYERS = [
     *("_core", "native", "errors", "text", "names", "checks", "extras", "files", "memory", "progress"),
-    *("data", "io", "report", "graph", "knowledge", "scores", "search", "imputation", "confirmation"),
+    *("data", "io", "report", "graph", "knowledge", "scores", "search", "imputation"),
     *("orientation", "options", "pipeline", "codec", "model", "diagnostics", "resampling", "result"),
     *("api", "simulation", "__init__", "cli", "__main__"),
 ]

@@ -222,3 +222,14 @@ def test_cells_that_an_experiment_set_are_not_imputed_from_their_parents(rng):
     drawn = table.column(variables(table).index("b"))
     assert abs(np.corrcoef(a[is_gap & is_set], drawn[is_gap & is_set])[0, 1]) < 0.15
     assert skeleton(frame, interventions="set") == edges("ab", "bc")
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_two_effects_of_a_site_are_not_joined(seed):
+    rng = np.random.default_rng(seed)
+    site = rng.integers(10, size=300)
+    a, b = 2 * rng.normal(size=10)[site] + rng.normal(size=(2, 300))
+    graph = dagstorm.discover(
+        pd.DataFrame({"site": site.astype(str), "a": a, "b": b}), categorical=["site"]
+    ).dag
+    assert set(map(frozenset, graph.directed)) == {frozenset({"site", "a"}), frozenset({"site", "b"})}

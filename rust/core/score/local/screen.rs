@@ -52,7 +52,9 @@ pub fn screen(basis: Basis, lines: Option<&Moments>, prices: Prices, run: &Run) 
         (0..nodes).map(|child| needs[child].are_none() && alone[child].is_empty()).collect();
     let is_near =
         |child: usize| !is_settled[child] || blankets[child].iter().any(|&member| !is_settled[member]);
-    let mut waiting: Vec<usize> = (0..nodes).filter(|&child| is_near(child)).collect();
+    // A category's levels are no curves that a linear effect could fake, so it never leaves.
+    let has_levels = |variable: usize| basis.data.levels_of(variable).is_some_and(|levels| levels > 2);
+    let mut waiting: Vec<usize> = (0..nodes).filter(|&child| is_near(child) && !has_levels(child)).collect();
     // The strongest sign that each is no sink, and whether it was taken among the variables now left.
     let mut doubts: Vec<(f64, bool)> =
         needs.iter().map(|needs| (needs.signal, needs.signal > FAINT)).collect();
@@ -88,7 +90,9 @@ pub fn screen(basis: Basis, lines: Option<&Moments>, prices: Prices, run: &Run) 
     }
     // A variable's siblings can stand in for the curve of a cause that they share, and make it look straight.
     for (needs, alone) in needs.iter_mut().zip(alone) {
-        if !needs.are_none() || alone.iter().any(|&other| is_left[other] && !is_settled[other]) {
+        if !needs.are_none()
+            || alone.iter().any(|&other| has_levels(other) || (is_left[other] && !is_settled[other]))
+        {
             needs.signal = needs.signal.max(FAINT);
             needs.curved.extend(alone);
         }
