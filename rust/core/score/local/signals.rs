@@ -12,7 +12,7 @@ use crate::data::{Moments, spread_rows};
 use crate::run::Run;
 use crate::vectors::{dot, subtract, sum};
 
-/// The rows that are read: a thirty-second of them, which costs less than the Gram matrix, or this many.
+/// The rows that are read: one in 128, which costs less than the Gram matrix, or this many.
 const USUAL_ROWS: usize = 2048;
 const LEAST_ROWS: usize = 1024;
 const MOST_CELLS: usize = 1 << 22;
@@ -70,7 +70,7 @@ impl<'a> Signals<'a> {
         if lines.is_none() && nodes > MOST_MULTIPLIED {
             return None;
         }
-        let most = USUAL_ROWS.max(data.rows() / 32).min(MOST_CELLS / nodes);
+        let most = USUAL_ROWS.max(data.rows() / 128).min(MOST_CELLS / nodes);
         let rows = spread_rows(data.rows(), if lines.is_some() { most.max(LEAST_ROWS) } else { LEAST_ROWS });
         let variables = run.map_in_batches(0..nodes, |variable| {
             let column = |term: &Term| standardised(&term.evaluate(data, &rows));
