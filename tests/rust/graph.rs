@@ -136,12 +136,14 @@ fn an_extension_adds_no_collider_whenever_that_is_possible() {
     assert!((100..1400).contains(&impossible));
 }
 
-/// The decisions are of falling strength, and every other edge may follow from them.
+/// The decisions are of falling strength, and any edge may follow from them, but a compelled one not in reverse.
 fn decide(dag: &Dag, decisions: &[Arrow], knowledge: &Knowledge) -> (Dag, Vec<Derived>) {
     let weighted: Vec<_> =
         decisions.iter().zip(1..).map(|(&arrow, rank)| (arrow, 1.0 / f64::from(rank))).collect();
     let arrows = all(dag);
-    let followers = vec![Follower { most: 1.0, may_turn: true }; arrows.len()];
+    let compelled = shown(&cpdag(dag));
+    let followers: Vec<_> =
+        arrows.iter().map(|arrow| Follower { most: 1.0, may_turn: !compelled.contains(arrow) }).collect();
     let derived = derive(dag.nodes(), &arrows, &weighted, &followers, knowledge);
     (Dag::from_arrows(dag.nodes(), derived.iter().map(|edge| edge.arrow)).unwrap(), derived)
 }

@@ -69,7 +69,8 @@ impl Turning<'_, '_, '_> {
                 .map(|&arrow| (arrow, f64::MAX)),
         );
         decisions.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let followers = vec![Follower { most: f64::MAX, may_turn: true }; arrows.len()];
+        let followers: Vec<_> =
+            arrows.iter().map(|arrow| Follower { most: f64::MAX, may_turn: !is_compelled(arrow) }).collect();
         let derived = derive(self.dag.nodes(), &arrows, &decisions, &followers, self.knowledge);
         let turned = (0..arrows.len())
             .filter(|&place| derived[place].arrow != arrows[place] && derived[place].strength > 0.0);
