@@ -118,7 +118,7 @@ def _by_column(
 ) -> Draft:
     draft = Draft(names, np.empty((len(frame), 0)), [])
     numbers = []
-    arrays = frame.T if isinstance(frame, np.ndarray) else _column_arrays(frame)
+    arrays = frame.T if isinstance(frame, np.ndarray) else (column.array for _, column in frame.items())
     for place, array in enumerate(arrays):
         dtype = array.dtype
         if place == skipped:
@@ -136,12 +136,6 @@ def _by_column(
         _require_copy(len(frame), len(numbers))
         draft.values = np.array(numbers, dtype=np.float64).T
     return draft
-
-
-def _column_arrays(frame: Any) -> Iterable[Any]:
-    # The public way builds a Series for each column, which takes longer than a small search.
-    shortcut = getattr(frame, "_iter_column_arrays", None)
-    return shortcut() if shortcut else (column.array for _, column in frame.items())
 
 
 def _whole_matrix(frame: Any) -> Floats | None:
