@@ -67,8 +67,8 @@ def decide(
 
     causal, direct = weights.relations(regimes, relation_terms(evidence, log_odds))
     causal[evidence.is_known] = 1
-    for parent, child in knowledge.required:
-        direct[(arrows == (parent, child)).all(axis=1)] = 1
+    if required := set(knowledge.required):
+        direct[[(parent, child) in required for parent, child in arrows.tolist()]] = 1
     forward = causal * cues.expit(log_odds)
     forward[follows] = np.minimum(forward[follows], np.maximum(forward[source], causal[follows] / 2))
     backward = np.minimum(causal * cues.expit(-log_odds), np.where(log_odds >= 0, forward, 1))

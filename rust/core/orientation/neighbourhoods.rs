@@ -59,9 +59,7 @@ pub fn direct(
     run: &Run,
 ) -> Vec<(Arrow, f64)> {
     let nodes = dag.nodes();
-    let is_fixed = |&(parent, child): &Arrow| {
-        knowledge.directs(parent, child) || models.is_target(parent) || models.is_target(child)
-    };
+    let is_fixed = |&arrow: &Arrow| models.is_fixed(arrow, knowledge);
     let (mut known, mut open) = (vec![Parents::new(); nodes], vec![Vec::new(); nodes]);
     for arrow @ &(parent, child) in arrows {
         if is_fixed(arrow) {

@@ -5,6 +5,7 @@ use super::discrete::{self, shared_noise};
 use super::sample::{Description, Fit, LOG_LEVEL, Sample};
 use crate::basis::Basis;
 use crate::graph::{Arrow, Parents};
+use crate::knowledge::Knowledge;
 use crate::score::FamilyModel;
 
 /// With fewer rows for each term, a noise has no shape to speak of.
@@ -72,8 +73,9 @@ impl<'a> NoiseModels<'a> {
         Self { shared: Sample::new(basis, score, rows, has_ties), shapes, most_rows, is_target }
     }
 
-    pub fn is_target(&self, variable: usize) -> bool {
-        self.is_target[variable]
+    /// Whether knowledge or an experiment directs the edge, so that its noise has no say.
+    pub fn is_fixed(&self, (parent, child): Arrow, knowledge: &Knowledge) -> bool {
+        knowledge.directs(parent, child) || self.is_target[parent] || self.is_target[child]
     }
 
     pub fn is_few_valued(&self, variable: usize) -> bool {

@@ -65,7 +65,7 @@ impl Turning<'_, '_, '_> {
         decisions.extend(
             arrows
                 .iter()
-                .filter(|&arrow| is_compelled(arrow) || self.is_fixed(*arrow))
+                .filter(|&arrow| is_compelled(arrow) || self.models.is_fixed(*arrow, self.knowledge))
                 .map(|&arrow| (arrow, f64::MAX)),
         );
         decisions.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -158,14 +158,10 @@ impl Turning<'_, '_, '_> {
     }
 
     fn weigh(&self, arrow: Arrow, above: &[usize], below: &[usize]) -> Verdict {
-        match self.is_fixed(arrow) || self.run.must_stop().is_some() {
+        match self.models.is_fixed(arrow, self.knowledge) || self.run.must_stop().is_some() {
             true => Verdict::default(),
             false => self.models.weigh(arrow, above, below),
         }
-    }
-
-    fn is_fixed(&self, (parent, child): Arrow) -> bool {
-        self.knowledge.directs(parent, child) || self.models.is_target(parent) || self.models.is_target(child)
     }
 
     fn refuted(&self) -> Vec<usize> {
